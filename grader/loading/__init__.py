@@ -1,0 +1,5 @@
+"""Finds the wanted names in a program's Python files, and runs only what they need."""
+
+from grader.loading.loader import Loader, Unavailable
+
+__all__ = ["Loader", "Unavailable"]
