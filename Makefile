@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: help setup demo test lint lock
+
+help:
+	@echo 'make demo    grade a bundled example'
+	@echo 'make test    run the tests on all cores'
+	@echo 'make lint    check style, types and the direction of imports'
+	@echo 'make setup   only install, into $(VENV); the others do so when they need to'
+	@echo 'make lock    pin the newest versions of the dependencies in constraints.txt'
+	@echo 'For another Python: make test PYTHON=python3.13 VENV=build/py313'
+
+setup: $(VENV)/with-test $(VENV)/with-lint
+
+demo: $(VENV)/installed
+	$(BIN)/grader examples/cmu10601-hw4 --out out
+
+test: $(VENV)/with-test
+	$(BIN)/pytest --numprocesses auto
+
+lint: $(VENV)/with-test $(VENV)/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: | $(BIN)/pip
+	$(BIN)/pip install --quiet uv
+	echo hatchling | $(BIN)/uv pip compile pyproject.toml - --all-extras --universal --upgrade \
+		--python-version 3.10 --no-annotate --custom-compile-command 'make lock' \
+		--quiet --output-file constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || { \
+		echo 'grader needs Python 3.10 or later. Name one: make $(MAKECMDGOALS) PYTHON=python3.12' >&2; \
+		exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
+		echo '$(PYTHON) cannot make a virtual environment, because it lacks ensurepip.' >&2; \
+		echo 'On Debian or Ubuntu: sudo apt install python3-venv' >&2; \
+		exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+# Adds the extra of that name from pyproject.toml.
+$(VENV)/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@
