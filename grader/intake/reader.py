@@ -1,27 +1,216 @@
-"""Reads a submission into memory."""
+"""Reads a submission into memory, keeping the work and leaving the wrapping."""
 
 from __future__ import annotations
 
 import io
-import zipfile
-from pathlib import Path
-from typing import BinaryIO
+import posixpath
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import IO, BinaryIO
+
+import msgspec
 
 from grader.errors import UsageError
+from grader.intake import containers, kinds, limits
+from grader.intake.containers import Member
 from grader.intake.submission import Submission
+from grader.intake.text import read_notebook
+
+_ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.\w+$")
+_LONGEST_PATH = 250
 
 
 def read_submission(source: Path | BinaryIO, name: str | None = None) -> Submission:
-    """Read a folder, a zip archive or one file."""
-    name = name or (source.name if isinstance(source, Path) else "submission.py")
-    if isinstance(source, Path) and not source.exists():
-        raise UsageError(f"{source} does not exist.")
-    if isinstance(source, Path) and source.is_dir():
-        paths = [p for p in sorted(source.rglob("*")) if p.is_file() and p.suffix != ".pyc"]
-        return Submission(name, {p.relative_to(source).as_posix(): p.read_bytes() for p in paths})
-    content = source.read_bytes() if isinstance(source, Path) else source.read()
-    if not content.startswith(b"PK"):
-        return Submission(name, {name: content})
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        return Submission(name, {member.filename: archive.read(member) for member in members})
+    """Read a folder, an archive, one file or a stream. Raises `UsageError` if it is unusable."""
+    default = source.absolute().name if isinstance(source, Path) else ""
+    reader = _Reader(containers.clean_path(name or default) or "submission")
+    try:
+        if not isinstance(source, Path):
+            reader.take_stream(source)
+        elif source.is_dir():
+            reader.take_members(containers.folder_members(source, reader.budget), "", 0)
+        else:
+            with source.open("rb") as file:
+                reader.take_stream(file)
+    except FileNotFoundError as error:
+        raise UsageError(f"{error.filename or source} does not exist.") from error
+    except OSError as error:
+        where = error.filename or reader.name
+        raise UsageError(f"{where} cannot be read: {error.strerror or error}.") from error
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.budget = limits.Budget()
+        self._code: dict[str, bytes] = {}
+        self._data: dict[str, bytes] = {}
+        self._code_bytes = self._data_bytes = 0
+        self._write_ups: list[str] = []
+        self._environments: set[str] = set()
+        self._links: list[str] = []
+        self._left_out: list[str] = []
+        self._unreadable: list[UsageError] = []
+        self._notes: list[str] = []
+
+    def take_stream(self, stream: IO[bytes]) -> None:
+        """Take the one file that was handed in, going by its content before its name."""
+        if not stream.seekable():
+            with containers.seekable_copy(stream, self.name) as copy:
+                return self.take_stream(copy)
+        size = stream.seek(0, io.SEEK_END)
+        limits.check_size(self.name, size, limits.ARCHIVE_BYTES)
+        self.budget.allow_for(size)
+        stream.seek(0)
+        head = stream.read(kinds.HEAD_BYTES)
+        stream.seek(0)
+        path = self.name.rpartition("/")[2]
+        kind = kinds.kind_of(path)
+        if size == len(head) and not head.strip():
+            raise UsageError(f"{self.name} is empty.")
+        if form := kinds.archive_format(path, head):
+            self._take_archive(form, stream, path, "", 1)
+        elif kind == "write-up" or head.startswith(b"%PDF"):
+            self._write_ups.append(path)
+        else:
+            limits.check_size(self.name, size, limits.NOTEBOOK_BYTES)
+            self._take_file(path, stream.read())
+            if kind == "archive" and not self._code:
+                raise containers.damaged(self.name)
+        return None
+
+    def take_members(self, members: Iterable[Member], folder: str, depth: int) -> None:
+        for member in members:
+            path = posixpath.join(folder, containers.clean_path(member.path))
+            parent, _, name = path.rpartition("/")
+            kind = kinds.kind_of(path)
+            if name in kinds.ENVIRONMENT_MARKERS and parent != folder:
+                self._environments.add(parent)
+            if kind == "junk" or not name:
+                continue
+            if member.open is None:
+                self._links.append(path)
+            elif kind == "write-up":
+                self._write_ups.append(path)
+            elif kind in ("data", "unknown") and not self._has_room(member.size):
+                self._left_out.append(path)
+            else:
+                if depth == 0:
+                    self.budget.allow_for(member.size)
+                self._take_member(member, path, kind, depth)
+
+    def _take_member(self, member: Member, path: str, kind: kinds.Kind, depth: int) -> None:
+        assert member.open is not None
+        if kind == "archive":
+            limits.check_size(path, member.size, limits.ARCHIVE_BYTES)
+        elif kind == "code":
+            notebook = ".ipynb" in path.lower()
+            limit = limits.NOTEBOOK_BYTES if notebook else limits.CODE_FILE_BYTES
+            limits.check_size(path, member.size, limit)
+        if member.packed:
+            self.budget.unpack(member.size)
+        with member.open() as file:
+            form = kind != "data" and kinds.archive_format(path, file.read(kinds.HEAD_BYTES))
+            file.seek(0)
+            if form:
+                with containers.seekable_copy(file, path) as copy:
+                    self._take_inner_archive(form, copy, path, depth + 1)
+            elif kind == "archive":
+                self._unreadable.append(containers.damaged(path))
+            elif kind == "data":
+                self._take_data(path, file.read(member.size))
+            else:
+                self._take_file(path, file.read(member.size))
+
+    def _take_inner_archive(self, form: str, file: IO[bytes], path: str, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise limits.OverLimit(f"{path} is over the limit of {limits.NESTING} nested archives")
+        try:
+            self._take_archive(form, file, path, _ARCHIVE_SUFFIX.sub("", path), depth)
+        except limits.OverLimit:
+            raise
+        except UsageError as error:
+            self._unreadable.append(error)
+        else:
+            self._notes.append(f"Unpacked {path}.")
+
+    def _take_archive(self, form: str, file: IO[bytes], path: str, to: str, depth: int) -> None:
+        with containers.reporting_damage(path):
+            self.take_members(containers.archive_members(form, file, path, self.budget), to, depth)
+
+    def _take_file(self, path: str, content: bytes) -> None:
+        name = kinds.code_name(path, content)
+        if name is None:
+            if kinds.suffix_of(path) == "txt":
+                self._write_ups.append(path)
+            return self._take_data(path, content)
+        if name.endswith(".ipynb"):
+            notebook = read_notebook(content)
+            if notebook is None:
+                problem = f"{path} is not a whole Jupyter notebook. Save it again from Jupyter."
+                return self._unreadable.append(UsageError(problem))
+            content = msgspec.json.encode(notebook)
+        if name != path:
+            self._notes.append(f"Read {path} as {name.rpartition('/')[2]}.")
+        self._code_bytes += len(content)
+        limits.check_size(path, len(content), limits.CODE_FILE_BYTES)
+        limits.check_size("The submission's code", self._code_bytes, limits.CODE_BYTES)
+        limits.check_count("code files", len(self._code) + 1, limits.CODE_FILES)
+        if name == path:  # of two files with one name, the one that really has it keeps it
+            self._code[name], content = content, self._code.get(name, content)
+        while self._code.setdefault(name, content) != content:
+            stem, _, suffix = name.rpartition(".")
+            name = f"{stem} ({len(self._code)}).{suffix}"
+        return None
+
+    def _has_room(self, size: int) -> bool:
+        room = min(limits.DATA_FILE_BYTES, limits.DATA_BYTES - self._data_bytes)
+        return size <= room and len(self._data) < limits.DATA_FILES
+
+    def _take_data(self, path: str, content: bytes) -> None:
+        if len(path.encode()) > _LONGEST_PATH or "\0" in path:
+            self._left_out.append(path)
+        else:
+            self._data[path] = content
+            self._data_bytes += len(content)
+
+    def finish(self) -> Submission:
+        # An environment's folders go, but not code that lies beside its `pyvenv.cfg`.
+        tools = ("bin", "Scripts", "lib", "Lib", "include", "Include", "share", "etc")
+        installed = tuple(f"{folder}/{part}/" for folder in self._environments for part in tools)
+        code, data, write_ups, links = (
+            sorted(path for path in paths if not path.startswith(installed))
+            for paths in (self._code, self._data, self._write_ups, self._links)
+        )
+        if self._unreadable and not code:
+            raise self._unreadable[0]
+        if not code and not write_ups:
+            found = _listed([*code, *data, *self._left_out, *(f"a link, {p}" for p in links)])
+            raise UsageError(
+                f"{self.name} holds no code and no write-up, only {found}."
+                if found
+                else f"{self.name} is empty."
+            )
+        notes = self._notes[:20] + [str(error) for error in self._unreadable[:20]]
+        if links:
+            notes.append(f"Did not follow links: {_listed(links)}.")
+        if self._left_out:
+            notes.append(f"Left out data past the limits: {_listed(self._left_out)}.")
+        folders = {str(folder) for path in code + data for folder in PurePosixPath(path).parents}
+        files = {path: self._data[path] for path in data if path not in folders}
+        files |= {path: self._code[path] for path in code}
+        wrapping = posixpath.commonpath([posixpath.dirname(p) for p in [*files, *write_ups]])
+        if wrapping:
+            notes.append(f"Looked inside the folder {wrapping}.")
+        return Submission(
+            self.name,
+            {path.removeprefix(f"{wrapping}/"): content for path, content in files.items()},
+            [path.removeprefix(f"{wrapping}/") for path in write_ups],
+            notes,
+        )
+
+
+def _listed(paths: list[str]) -> str:
+    return ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
