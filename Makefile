@@ -28,7 +28,7 @@ lint: $(VENV)/with-test $(VENV)/with-lint
 
 lock: | $(BIN)/pip
 	$(BIN)/pip install --quiet uv
-	echo hatchling | $(BIN)/uv pip compile pyproject.toml - --all-extras --universal --upgrade \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --upgrade \
 		--python-version 3.10 --no-annotate --custom-compile-command 'make lock' \
 		--quiet --output-file constraints.txt
 
