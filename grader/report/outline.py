@@ -37,6 +37,7 @@ class Section(Struct):
     topics: list[Topic]
     passes: list[Item]  # those with nothing more to say
     figures: list[Picture | Regions]
+    folded: bool  # nothing in it needs reading
 
 
 class Fix(Struct):
@@ -57,7 +58,7 @@ class Outline(Struct):
 
 
 def outline(result: Result) -> Outline:
-    sections = [_section(result, question) for question in result.questions]
+    sections = [_section(result, q) for q in result.questions if result.items_of(q)]
     counted = [section for section in sections if result.counts(section.question)]
     _place_listings(result, counted + [s for s in sections if not result.counts(s.question)])
     required = {s.question.id for s in counted if not s.question.extra_credit}
@@ -115,6 +116,7 @@ def _section(result: Result, question: Question) -> Section:
         topics=[_topic(group) for group in _grouped(notable, lambda item: item.target)],
         passes=list(filter(_is_plain_pass, items)),
         figures=figures,
+        folded=not figures and all(i.status == "pending" and not i.comment for i in notable),
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
@@ -48,6 +49,7 @@ def _render(result: Result, *, brief: bool) -> str:
         result=result,
         outline=outline(result),
         brief=brief,
+        new_id=itertools.count().__next__,
         figure_room=_Room(FIGURE_BYTES),
         detail_room=_Room(DETAIL_BYTES),
     )

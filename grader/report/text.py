@@ -73,7 +73,7 @@ def _fixes(screen: _Screen, fixes: list[Fix]) -> None:
     if fixes:
         screen.heading("Fix first")
     for rank, fix in enumerate(fixes[:MAX_FIXES], 1):
-        facts = ", ".join(filter(None, (fix.lost and wording.points(fix.lost), fix.place)))
+        facts = ", ".join(filter(None, (wording.points(fix.lost) if fix.lost else "", fix.place)))
         screen.row((f"  {rank}. ", ""), (fix.target, _BOLD), (facts and f"  ({facts})", _DIM))
         screen.paragraph(fix.message, 5)
         screen.paragraph(fix.diagnosis, 5, _YELLOW)

@@ -17,6 +17,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes as MplAxes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure as MplFigure
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.legend import Legend
 
 from grader.figures import Axes, Figure
@@ -71,7 +72,9 @@ class Drawn:
             (pyplot, "switch_backend", _ignore),
             (FigureCanvasBase, "draw_idle", _ignore),
             (FigureCanvasBase, "start_event_loop", _ignore),
-            (MplFigure, "__init__", self._on_new_figure),
+            (MplFigure, "__init__", self._on_change),
+            (MplAxes, "add_line", self._on_change),  # the figure may be from an earlier call
+            (MplAxes, "add_collection", self._on_change),
             (MplFigure, "show", _ignore),
             (MplFigure, "savefig", self._on_save),
             (MplFigure, "tight_layout", self._on_tight_layout),
@@ -86,9 +89,10 @@ class Drawn:
                 stack.enter_context(_hooked(*hook))
             yield
 
-    def _on_new_figure(self, make: Any, source: MplFigure, /, *args: Any, **kwargs: Any) -> None:
-        make(source, *args, **kwargs)
-        self._follow(source)
+    def _on_change(self, act: Any, part: MplFigure | MplAxes, /, *args: Any, **kwargs: Any) -> Any:
+        outcome = act(part, *args, **kwargs)
+        self._follow(_root(part))
+        return outcome
 
     def _on_show(self, _: Any, block: bool | None = None) -> None:
         """As with real windows, a call that would block ends the open figures."""
@@ -161,14 +165,12 @@ class Drawn:
         self._pictures_left -= 1
         with suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            box = None
-            if source in self._tight:
-                source.set_layout_engine("tight")
-                box = "tight"
+            if source in self._tight and source.get_layout_engine() is None:
+                TightLayoutEngine().execute(source)
             dpi = min(100.0, MAX_PIXELS / max(source.get_size_inches()))
-            for scale in (1, 0.5):
+            for scale in (1, 0.5, 0.25):
                 png = io.BytesIO()
-                source.canvas.print_figure(png, format="png", dpi=dpi * scale, bbox_inches=box)
+                source.canvas.print_figure(png, format="png", dpi=dpi * scale)
                 if png.tell() <= MAX_PICTURE_BYTES:
                     return png.getvalue()
         return b""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from matplotlib.category import StrCategoryLocator
 from matplotlib.cbook import flatten
 from matplotlib.figure import Figure as MplFigure
 from matplotlib.legend import Legend
-from matplotlib.ticker import FixedLocator
+from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from grader.figures import Axes, Series
 from grader.sandbox.plot_marks import Colour, Floats, Mark, colour_of, marks
@@ -89,7 +90,7 @@ def _read(figure: MplFigure, twins: list[MplAxes], entries: LegendEntries) -> Ax
             *(map(MplAxes.get_ylabel, a) for a in (twins, beside_y)), [figure.get_supylabel()]
         ),
         legend=texts[:MAX_LEGEND_ENTRIES],
-        series=[series for axes in twins for series in _series(axes, labels)],
+        series=list(islice((s for axes in twins for s in _series(axes, labels)), MAX_SERIES)),
     )
 
 
@@ -108,7 +109,7 @@ class _Labels:
         plotted = {artist for axes in figure.axes for artist in contents(axes)}
         for handle, label in entries:
             for artist in flatten([handle], scalarp=lambda part: not isinstance(part, tuple)):
-                if artist in plotted and not _is_empty(artist):
+                if isinstance(artist, Artist) and artist in plotted and not _is_empty(artist):
                     self._by_artist.setdefault(artist, label)
                 else:
                     self._by_colour.setdefault(colour_of(artist), label)
@@ -134,12 +135,12 @@ def _series(axes: MplAxes, labels: _Labels) -> Iterator[Series]:
 
 
 def _numbered_ticks(axis: Axis) -> dict[float, float]:
-    """The numbers written at an axis's positions 0, 1, 2..., where it has such categories."""
+    """The number written at each of an axis's positions, where those are categories."""
     if not isinstance(axis.get_major_locator(), (FixedLocator, StrCategoryLocator)):
         return {}
     places = [float(place) for place in axis.get_majorticklocs()]
     formatter = axis.get_major_formatter()
-    if hasattr(formatter, "get_useOffset") or any(np.diff(places) != 1):  # a true scale
+    if isinstance(formatter, ScalarFormatter) or not np.allclose(np.diff(places), 1):
         return {}
     try:
         return dict(zip(places, map(float, formatter.format_ticks(places)), strict=True))
@@ -148,8 +149,9 @@ def _numbered_ticks(axis: Axis) -> dict[float, float]:
 
 
 def _as_labelled(values: Floats, ticks: dict[float, float], spread: bool) -> list[float]:
-    plain: list[float] = values.tolist()
-    if not ticks:
-        return plain
-    places = values.round().tolist() if spread else plain
-    return [ticks[place] for place in places] if ticks.keys() >= set(places) else plain
+    if ticks:
+        steps = values - min(ticks)
+        nearest = steps.round().clip(0, len(ticks) - 1)
+        if np.abs(steps - nearest).max() < (0.5 if spread else 1e-9):
+            values = np.array(list(ticks.values()))[nearest.astype(int)]
+    return list(values.tolist())

@@ -164,7 +164,7 @@ def _band_edges(bands: ContourSet) -> Iterator[Floats]:
 
 def _cell_edges(artist: AxesImage | QuadMesh | PolyQuadMesh) -> Iterator[Floats]:
     """The edges between cells of different values, once each."""
-    values = np.ma.filled(np.ma.asarray(artist.get_array(), dtype=float), np.inf)
+    values: Floats = np.ma.filled(np.ma.asarray(artist.get_array(), dtype=float), np.inf)
     if values.ndim == 3:  # a colour for each cell
         values = values[..., :3] @ (1.0, np.pi, np.pi**2)
     distinct = np.unique(values)
