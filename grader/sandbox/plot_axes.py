@@ -76,7 +76,7 @@ def _read(figure: MplFigure, twins: list[MplAxes], entries: LegendEntries) -> Ax
         if isinstance(legend, Legend) and legend.get_visible()
     ]
     labels = _Labels(figure, [entry for legend in legends for entry in entries.get(legend, [])])
-    texts = [text.get_text()[:MAX_TEXT] for legend in legends for text in legend.get_texts()]
+    texts = [_sendable(text.get_text()) for legend in legends for text in legend.get_texts()]
     titles = (axes.get_title(side) for axes in twins for side in ("center", "left", "right"))
     # Subplots that share an axis are often labelled once.
     beside_x = twins[0].get_shared_x_axes().get_siblings(twins[0])
@@ -97,7 +97,11 @@ def _read(figure: MplFigure, twins: list[MplAxes], entries: LegendEntries) -> Ax
 def _text(*choices: Iterable[str]) -> str:
     """The texts of the first choice that has any."""
     joined = (" / ".join(dict.fromkeys(filter(None, texts))) for texts in choices)
-    return next(filter(None, joined), "")[:MAX_TEXT]
+    return _sendable(next(filter(None, joined), ""))
+
+
+def _sendable(text: str) -> str:
+    return text[:MAX_TEXT].encode(errors="replace").decode()
 
 
 class _Labels:
@@ -115,7 +119,7 @@ class _Labels:
                     self._by_colour.setdefault(colour_of(artist), label)
 
     def of(self, mark: Mark) -> str:
-        return self._by_artist.get(mark.artist, self._by_colour.get(mark.colour, ""))[:MAX_TEXT]
+        return _sendable(self._by_artist.get(mark.artist, self._by_colour.get(mark.colour, "")))
 
 
 def _is_empty(artist: Any) -> bool:

@@ -30,6 +30,7 @@ Floats = NDArray[np.float64]
 Colour = tuple[float, float, float]
 
 MAX_REGIONS = 12  # an image with more values than this is a picture, not a map of classes
+MIN_GRID = 20  # points along each side of a scatter that paints regions
 MAX_COLOURS = 64  # a scatter with more is shaded, and its colours are rounded
 BLACK = (0.0, 0.0, 0.0)
 
@@ -61,8 +62,7 @@ def marks(axes: Axes) -> Iterator[Mark]:
         elif isinstance(artist, Line2D):
             yield from _line(axes, artist)
         elif isinstance(artist, PathCollection):
-            points = _in_data(axes, artist.get_offset_transform(), artist.get_offsets())
-            yield from _by_colour(artist, points, _colours(artist))
+            yield from _scatter(axes, artist)
         elif isinstance(artist, ContourSet) and artist.filled:
             yield from (Mark(artist, edge, True, BLACK) for edge in _band_edges(artist))
         elif isinstance(artist, (ContourSet, LineCollection)):
@@ -109,6 +109,20 @@ def _line(axes: Axes, line: Line2D) -> Iterator[Mark]:
     joined = _has_stroke(line) and len(points) > 1
     if joined or str(line.get_marker()).strip().lower() not in ("none", ""):
         yield Mark(line, points, joined, _rgb(_colours(line)[0]))
+
+
+def _scatter(axes: Axes, dots: PathCollection) -> Iterator[Mark]:
+    """Its points; or, where they fill a fine grid to paint regions, the edges between those."""
+    points, colours = (
+        _in_data(axes, dots.get_offset_transform(), dots.get_offsets()),
+        _colours(dots),
+    )
+    x, y = np.unique(points[:, 0]), np.unique(points[:, 1])
+    if min(len(x), len(y)) >= MIN_GRID and len(x) * len(y) == len(points) == len(colours):
+        cells = colours[np.lexsort(points.T)].reshape(len(y), len(x), 3)
+        yield from (Mark(dots, edge, True, BLACK) for edge in _edges(x, y, cells))
+    else:
+        yield from _by_colour(dots, points, colours)
 
 
 def _by_colour(artist: Artist, points: Floats, colours: Floats) -> Iterator[Mark]:
@@ -163,15 +177,16 @@ def _band_edges(bands: ContourSet) -> Iterator[Floats]:
 
 
 def _cell_edges(artist: AxesImage | QuadMesh | PolyQuadMesh) -> Iterator[Floats]:
-    """The edges between cells of different values, once each."""
-    values: Floats = np.ma.filled(np.ma.asarray(artist.get_array(), dtype=float), np.inf)
-    if values.ndim == 3:  # a colour for each cell
-        values = values[..., :3] @ (1.0, np.pi, np.pi**2)
+    cells: Floats = np.ma.filled(np.ma.asarray(artist.get_array(), dtype=float), np.inf)
+    if cells.ndim > 1 and min(cells.shape[:2]) > 1:
+        yield from _edges(*_cell_centres(artist, *cells.shape[:2]), cells)
+
+
+def _edges(x: Floats, y: Floats, cells: Floats) -> Iterator[Floats]:
+    """The edges between cells of different values or colours, once each."""
+    values = cells[..., :3] @ (1.0, np.pi, np.pi**2) if cells.ndim == 3 else cells
     distinct = np.unique(values)
-    if values.ndim != 2 or min(values.shape) < 2 or len(distinct) > MAX_REGIONS:
-        return
-    x, y = _cell_centres(artist, *values.shape)
-    for value in distinct[:-1]:
+    for value in distinct[:-1] if len(distinct) <= MAX_REGIONS else []:
         inside = np.ma.masked_where(values < value, (values == value).astype(float))
         yield from map(np.asarray, contour_generator(x, y, inside).lines(0.5))
 
@@ -184,7 +199,7 @@ def _cell_centres(
         first, last = (top, bottom) if artist.origin == "upper" else (bottom, top)
         x = np.linspace(left, right, 2 * columns + 1)[1::2]
         y = np.linspace(first, last, 2 * rows + 1)[1::2]
-        return np.broadcast_to(x, (rows, columns)), np.broadcast_to(y[:, None], (rows, columns))
+        return x, y
     grid = np.asarray(artist.get_coordinates(), dtype=float)
     if len(grid) > rows:  # corners; with Gouraud shading they are the centres already
         grid = (grid[:-1, :-1] + grid[1:, 1:]) / 2

@@ -141,6 +141,8 @@ def test_a_scatter_splits_by_colour(colours):
         "plt.pcolormesh(X, Y, ABOVE); plt.colorbar()",
         "plt.pcolormesh(X, Y, ABOVE, shading='gouraud')",
         "plt.pcolor(X, Y, ABOVE)",
+        "plt.scatter(X, Y, c=ABOVE)",
+        "plt.scatter(X.T, Y.T, c=ABOVE.T)",
         "plt.imshow(ABOVE, extent=(0, 1, 0, 2), origin='lower')",
         "plt.imshow(ABOVE[::-1], extent=(0, 1, 0, 2))",
         "plt.imshow(np.eye(3)[ABOVE[::-1]], extent=(0, 1, 0, 2))",
@@ -183,6 +185,10 @@ def test_labels_come_from_the_legend(code):
 def test_a_label_without_a_legend_is_not_seen():
     axes = only_axes("plt.plot([1, 0], label='a')")
     assert (axes.legend, axes.series[0].label) == ([], "")
+
+
+def test_undecodable_text_can_be_sent():
+    assert only_axes("plt.plot([1, 0]); plt.xlabel('caf\\udce9')").xlabel == "caf?"
 
 
 def test_titles_and_axis_labels_may_be_shared():
