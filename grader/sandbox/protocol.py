@@ -74,11 +74,16 @@ StandIns = Mapping[str, Callable[..., Any]]
 class Worker(Protocol):
     """One program in its own process, which is replaced when it dies or leaves things running."""
 
-    outline: Outline
     generation: int  # rises whenever the process is replaced, which voids its handles
     seconds_used: float  # charged so far, over all generations
 
-    def send(self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None) -> None:
+    @property
+    def outline(self) -> Outline:
+        """Waits for the program to be parsed. Empty if that killed the parser: calls then crash."""
+
+    def send(
+        self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None
+    ) -> None:
         """Start a batch, which may use `seconds` of CPU time in all, and return at once."""
 
     def receive(self) -> list[Reply]:

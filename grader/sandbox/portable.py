@@ -1,0 +1,157 @@
+"""Workers for trusted code on any system: subprocesses with time limits, but no confinement."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, NoReturn
+
+from grader.errors import GraderError
+from grader.sandbox import scratch
+from grader.sandbox.host import ENVIRONMENT, python_command
+from grader.sandbox.outbox import Outbox
+
+if TYPE_CHECKING:
+    from grader.program import Program
+    from grader.sandbox.protocol import Worker
+
+
+class PortableSandbox:
+    """Implements `protocol.Sandbox`. Memory and disk are not limited."""
+
+    def __init__(self) -> None:
+        self.isolation: list[str] = []
+        self._processes: weakref.WeakSet[_Subprocess] = weakref.WeakSet()
+
+    def start(self, program: Program, megabytes: int) -> Worker:
+        from msgspec.structs import replace
+
+        from grader.sandbox.worker import ProcessWorker
+
+        data = {name: os.path.abspath(path) for name, path in program.data.items()}
+        return ProcessWorker(replace(program, data=data), self._spawn)
+
+    def close(self) -> None:
+        for process in list(self._processes):
+            process.close()
+
+    def _spawn(self) -> _Subprocess:
+        try:
+            process = _Subprocess()
+        except OSError as error:
+            raise GraderError(f"A worker did not start: {error}") from error
+        self._processes.add(process)
+        return process
+
+
+class _Subprocess:
+    """Implements `worker.Process`. With no view from outside, silence is charged as sleep."""
+
+    def __init__(self) -> None:
+        self._folder = tempfile.mkdtemp(prefix="grader-")
+        self._dump = os.path.join(self._folder, "dump")
+        scratch_folder = os.path.join(self._folder, "scratch")
+        os.mkdir(scratch_folder)
+        requests, sending = os.pipe()
+        receiving, replies = os.pipe()
+        with open(self._dump, "wb") as dump, open(requests, "rb"), open(replies, "wb"):
+            self._process = subprocess.Popen(
+                python_command(__name__),
+                stdin=requests,
+                stdout=replies,
+                stderr=dump,
+                cwd=scratch_folder,
+                env={**os.environ, **ENVIRONMENT},
+            )
+        self._outbox = Outbox(partial(_write_all, sending), partial(os.close, sending))
+        self._received = _read_ahead(receiving)
+
+    def write(self, data: bytes) -> None:
+        self._outbox.put(data)
+
+    def read(self, timeout: float) -> bytes | None:
+        try:
+            return self._received.get(timeout=timeout)
+        except Empty:
+            return None
+
+    def started(self, pid: int) -> None:
+        pass
+
+    def imported(self, module: str) -> None:
+        pass
+
+    def clock(self, reported: int) -> int:
+        return reported
+
+    def asleep(self) -> bool:
+        return True
+
+    def has_threads(self) -> bool:
+        return False
+
+    def excess(self) -> None:
+        return None
+
+    def stop(self) -> tuple[int, bytes]:
+        self._end()
+        with open(self._dump, "rb") as dump:
+            return self._process.returncode, dump.read(1 << 16)
+
+    def close(self) -> None:
+        self._end()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _end(self) -> None:
+        self._outbox.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        self._process.kill()
+        self._process.wait()
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    with open(descriptor, "wb", closefd=False) as file:
+        file.write(data)
+
+
+def _read_ahead(descriptor: int, at_end: Callable[[], None] = lambda: None) -> SimpleQueue[bytes]:
+    """Windows cannot wait on a pipe with a time limit, but a thread can wait on a queue."""
+    received: SimpleQueue[bytes] = SimpleQueue()
+
+    def pump() -> None:
+        with open(descriptor, "rb", buffering=0) as pipe:
+            while data := pipe.read(1 << 16):
+                received.put(data)
+        at_end()
+        received.put(b"")
+
+    threading.Thread(target=pump, daemon=True).start()
+    return received
+
+
+def main() -> NoReturn:
+    """The worker. When the judge closes the channel, or dies, it says where it was and ends."""
+    requests, replies, dump = map(os.dup, range(3))
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(nothing, standard)
+    faulthandler.enable(dump)
+
+    def leave() -> None:
+        faulthandler.dump_traceback(dump)
+        os._exit(0)
+
+    from grader.sandbox.serve import Channel, serve
+
+    channel = Channel(_read_ahead(requests, leave).get, replies)
+    serve(channel, partial(scratch.furnish, link=shutil.copyfile))

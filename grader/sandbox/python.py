@@ -1,0 +1,132 @@
+"""Carries out calls on a Python program. Knows nothing of processes, channels or limits."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import msgspec
+import numpy as np
+import numpy.random
+
+from grader.loading import Loader
+from grader.program import Outline, Program
+from grader.result import Frame
+from grader.sandbox.capture import capture
+from grader.sandbox.console import Console
+from grader.sandbox.faults import describe
+from grader.sandbox.protocol import Call, Fault, Reply, StandIns
+from grader.sandbox.values import Packer, Unsendable
+from grader.sandbox.watch import Recorder
+from grader.sandbox.wire import Place
+
+_entropy = random.Random()
+
+
+class PythonRuntime:
+    """The working folder must hold the program's data: see `scratch.furnish`."""
+
+    def __init__(self, program: Program) -> None:
+        self._loader = Loader(program)
+        self._objects: list[Any] = []
+        self._assignments = ExitStack()  # never unwound
+        _seed(0)
+
+    @property
+    def outline(self) -> Outline:
+        return self._loader.outline
+
+    def locate(self, places: Sequence[Place]) -> list[Frame]:
+        return [frame for place in places if (frame := self._loader.frame(*place))]
+
+    def execute(self, call: Call, stand_ins: StandIns) -> Reply:
+        """Like `perform`, but what the program raises or prints goes into the reply."""
+        reply = Reply()
+        with Console() as console:
+            try:
+                self.perform(call, stand_ins, reply)
+            except BaseException as exception:
+                reply.fault = self.fault(exception)
+        reply.printed = console.text()
+        return reply
+
+    def fault(self, exception: BaseException) -> Fault:
+        return describe(exception, self._loader)
+
+    def perform(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
+        """Fill in `reply`, or raise. Its value is the program's own object, not yet plain data."""
+        before = [_fingerprint(argument) for argument in call.args]
+        with ExitStack() as stack:
+            for name, function in stand_ins.items():
+                stack.enter_context(self._loader.patch(name, _replacing_by(function)))
+            for name in call.watch:
+                recorder = stack.enter_context(Recorder(name, call, reply))
+                stack.enter_context(self._loader.patch(name, recorder.wrap))
+            if call.figures == "none":
+                reply.value = self._act(call, reply)
+            else:
+                with capture(call.figures == "pictures") as drawn:
+                    reply.value = self._act(call, reply)
+                    reply.figures = drawn.figures(reply.value)
+        if call.action == "new":
+            self._objects.append(reply.value)
+            reply.value = len(self._objects) - 1
+        reply.changed = [
+            position
+            for position, argument in enumerate(call.args)
+            if before[position] is not None and before[position] != _fingerprint(argument)
+        ]
+
+    def _act(self, call: Call, reply: Reply) -> Any:
+        if call.action == "set":
+            return self._assign(call)
+        if call.on is None:
+            target = self._loader.resolve(call.name)
+        else:
+            target = getattr(self._objects[call.on], call.name)
+        if call.action == "get":
+            return target
+        if call.seed is not None:  # after loading, which may run the program's own seeding
+            _seed(call.seed)
+
+        def note_overflow(*_: object) -> None:
+            reply.overflowed = True
+
+        with np.errstate(over="call", divide="call", invalid="ignore", call=note_overflow):
+            return target(*call.args, **call.kwargs)
+
+    def _assign(self, call: Call) -> None:
+        if call.on is not None:
+            setattr(self._objects[call.on], call.name, call.args[0])
+        else:
+            self._assignments.enter_context(
+                self._loader.patch(call.name, _replacing_by(call.args[0]))
+            )
+
+
+def _replacing_by(replacement: Any) -> Callable[[Any], Any]:
+    return lambda _original: replacement
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    _entropy.seed(seed)
+    # Where NumPy asks the system for entropy, as `default_rng()` does.
+    vars(np.random.bit_generator)["randbits"] = _entropy.getrandbits
+
+
+def _fingerprint(argument: object) -> object:
+    """Differs if the argument has changed. None for one that cannot change."""
+    if isinstance(argument, np.ndarray):
+        return argument.shape, argument.tobytes()
+    if not isinstance(argument, list | tuple | dict):
+        return None
+    packer = Packer(bounded=False)
+    try:
+        packer.add(argument)
+    except Unsendable:
+        return "changed"
+    return msgspec.msgpack.encode(packer.tokens), packer.blob

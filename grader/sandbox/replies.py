@@ -1,0 +1,93 @@
+"""Makes a reply of what a worker sent, any of which the program may have forged."""
+
+from __future__ import annotations
+
+import re
+import signal
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from grader.figures import Figure
+from grader.result import Frame
+from grader.sandbox import wire
+from grader.sandbox.protocol import Call, Fault, Reply, Watched
+from grader.sandbox.values import Allowance, Malformed, Unpacker
+
+_MAX_TEXT = 2100  # a little over what an honest worker sends
+_MAX_LINE = 300
+_MAX_FRAMES = 12
+_FIGURES = msgspec.msgpack.Decoder(list[Figure])
+_PLACE = re.compile(rb'^  File "(.*)", line (\d{1,9}) in (.*?)\r?$', re.MULTILINE)
+
+
+def checked_reply(call: Call, answer: wire.Answer, values: Unpacker, allowance: Allowance) -> Reply:
+    """Raises `Malformed` unless it is a possible reply to `call`."""
+    value, watched, figures = values.take(), values.take(), values.take()
+    reply = Reply(value, printed=answer.printed[:_MAX_TEXT], overflowed=answer.overflowed)
+    if answer.fault:
+        fault = answer.fault
+        reply.value = None
+        reply.fault = Fault(fault.kind, fault.message[:_MAX_TEXT], shortened(fault.frames))
+    elif call.action == "new" and not (type(value) is int and 0 <= value < 2**31):
+        raise Malformed("not a handle")
+    if answer.changed:
+        reply.changed = sorted(set(answer.changed).intersection(range(len(call.args))))
+    if call.watch:
+        reply.counts = {name: max(answer.counts.get(name, 0), 0) for name in call.watch}
+        reply.watched = _watched(watched, call)
+    if call.figures != "none" and figures is not None:
+        reply.figures = _figures(figures, allowance)
+    return reply
+
+
+def _watched(records: object, call: Call) -> list[Watched]:
+    try:
+        rows = msgspec.convert(records, list[tuple[str, list[Any], Any]] | None) or []
+    except msgspec.ValidationError as error:
+        raise Malformed("not a list of calls") from error
+    return [Watched(*row) for row in rows if row[0] in call.watch]
+
+
+def _figures(encoded: object, allowance: Allowance) -> list[Figure]:
+    if not isinstance(encoded, np.ndarray) or encoded.nbytes > wire.MAX_FIGURES:
+        raise Malformed("not figures")
+    allowance.spend(4 * encoded.nbytes)
+    try:
+        return _FIGURES.decode(encoded.tobytes())
+    except (msgspec.DecodeError, RecursionError, ValueError) as error:
+        raise Malformed("not figures") from error
+
+
+def shortened(frames: list[Frame]) -> list[Frame]:
+    return [
+        Frame(
+            frame.file[:_MAX_LINE],
+            frame.line,
+            frame.text[:_MAX_LINE],
+            frame.function[:80],
+            frame.cell,
+            {name[:40]: shape[:40] for name, shape in list(frame.shapes.items())[:8]},
+        )
+        for frame in frames[-_MAX_FRAMES:]
+    ]
+
+
+def places_in(dump: bytes) -> list[wire.Place]:
+    """The lines in a dump by `faulthandler`, outermost first, each once."""
+    found = [(_text(file), int(line), _text(name)) for file, line, name in _PLACE.findall(dump)]
+    return list(dict.fromkeys(reversed(found[:200])))
+
+
+def _text(escaped: bytes) -> str:
+    return escaped.decode("unicode_escape", "replace").encode(errors="replace").decode()
+
+
+def why_ended(status: int) -> str:
+    """`status` is an exit code, or minus the number of the signal that killed the process."""
+    if status >= 0:
+        return f"Your code ended the whole process (exit status {status}) instead of returning."
+    if status == -signal.SIGSEGV:
+        return "Your code crashed the interpreter with a segmentation fault."
+    return f"Your code's process was killed by signal {-status}; it may have run out of memory."

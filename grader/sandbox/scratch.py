@@ -1,0 +1,95 @@
+"""A worker's scratch folder: what it starts with, how full it is, and its removal."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grader.program import Program
+
+MAX_BYTES = 32 << 20  # beyond what the program came with
+MAX_ENTRIES = 1000
+
+
+def _own_files(program: Program) -> dict[str, bytes]:
+    files = {**program.given, **program.files}
+    return {path: content for path, content in files.items() if not path.endswith(".py")}
+
+
+def furnish(program: Program, link: Callable[[str, str], object]) -> None:
+    """Put the program's files and the course's data in the working folder, and again in data/.
+
+    `link(existing, new)` gives a file another name. The course's data wins over a file of its name.
+    """
+    data = {name: os.path.abspath(path) for name, path in program.data.items()}
+    places = {place: path for name, path in data.items() for place in (name, f"data/{name}")}
+    for path, content in _own_files(program).items():
+        own = PurePosixPath(path)
+        if own.is_absolute() or ".." in own.parts:
+            continue
+        if own.name in data:
+            places[path] = data[own.name]
+            continue
+        with suppress(OSError, ValueError):  # a name that this file system cannot hold
+            os.makedirs(own.parent, exist_ok=True)
+            with open(path, "xb") as file:
+                file.write(content)
+            for place in (own.name, f"data/{own.name}"):
+                places.setdefault(place, os.path.abspath(path))
+    for place, path in places.items():
+        if not os.path.lexists(place):
+            with suppress(FileExistsError, NotADirectoryError):  # the program has a file "data"
+                os.makedirs(os.path.dirname(place) or ".", exist_ok=True)
+                link(path, place)
+
+
+class Quota:
+    def __init__(self, program: Program) -> None:
+        files = _own_files(program)
+        self._bytes = MAX_BYTES + sum(map(len, files.values()))
+        self._entries = MAX_ENTRIES + sum(3 + path.count("/") for path in [*files, *program.data])
+
+    def exceeded(self, folder: str) -> bool:
+        size = 0
+        try:
+            for count, entry in enumerate(_entries(folder)):
+                if entry.is_file(follow_symlinks=False):
+                    with suppress(FileNotFoundError):
+                        size += entry.stat(follow_symlinks=False).st_size
+                if size > self._bytes or count > self._entries:
+                    return True
+        except OSError:  # a folder that is unreadable or too deep could hide anything
+            return True
+        return False
+
+
+def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
+    folders = [folder]
+    while folders:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                yield entry
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+
+
+def remove(folder: str) -> None:
+    """Unlike `shutil.rmtree`, copes with any depth and with folders that cannot be read."""
+    folders = [folder]
+    while folders:
+        current = folders.pop()
+        with os.scandir(current) as scan:
+            entries = list(scan)
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}-{entry.inode()}")  # beside the top, so paths stay short
+                os.chmod(entry.path, stat.S_IRWXU)
+                os.rename(entry.path, folders[-1])
+            else:
+                os.unlink(entry.path)
+        os.rmdir(current)

@@ -1,0 +1,153 @@
+"""The messages between the judge and a worker, and their frames.
+
+A frame is two lengths, then a message and its values' tokens in msgpack, then their blob.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.program import Outline, Program
+from grader.result import Frame
+from grader.sandbox.protocol import Call, Fault
+from grader.sandbox.values import (
+    MAX_BLOB,
+    Allowance,
+    Malformed,
+    Packer,
+    Token,
+    Unpacker,
+    Unsendable,
+)
+
+MAX_STRUCTURE = 4 << 20
+MAX_FIGURES = 12 << 20
+_LENGTHS = struct.Struct("<II")
+
+Clock = Annotated[int, Meta(ge=0, le=2**62)]  # the worker's CPU time, in nanoseconds
+Place = tuple[str, int, str]  # file, line and function, as Python names them
+
+
+class Message(Struct, tag=True, array_like=True):
+    pass
+
+
+class Load(Message):
+    """The judge's first message."""
+
+    program: Program
+
+
+class Batch(Message):
+    """The values are each call's `args` and `kwargs`, which the calls themselves leave out."""
+
+    calls: list[Call]
+    stand_ins: list[str]
+
+
+class Returned(Message):
+    """Answers `Ask` with one value."""
+
+
+class Locate(Message):
+    """Asks a fresh worker which of these places, where its predecessor ended, are the program's."""
+
+    places: list[Place]
+
+
+class Started(Message):
+    """A worker's first message: it is confined, or `failure` says why not."""
+
+    pid: int
+    failure: str = ""
+
+
+class Loaded(Message):
+    """Its second, and the last that can be believed once a call has been sent."""
+
+    outline: Outline
+    clock: Clock
+    failure: str = ""
+
+
+class Located(Message):
+    frames: list[Frame]
+
+
+class Answer(Message):
+    """The values are the result, the watched calls, and the figures' msgpack as an array."""
+
+    clock: Clock
+    fault: Fault | None
+    printed: str
+    changed: list[int]
+    overflowed: bool
+    counts: dict[str, int]
+
+
+class Ask(Message):
+    """Calls a stand-in. The values are `args` and `kwargs`."""
+
+    name: str
+
+
+class Importing(Message):
+    """A heavy library's first import begins, or with no `module` ends."""
+
+    clock: Clock
+    module: str = ""
+
+
+TO_WORKER = msgspec.msgpack.Decoder(tuple[Load | Batch | Returned | Locate, list[Token]])
+FROM_FRESH_WORKER = msgspec.msgpack.Decoder(tuple[Started | Loaded | Located, list[Token]])
+FROM_WORKER = msgspec.msgpack.Decoder(tuple[Answer | Ask | Importing, list[Token]])
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def frame(message: Message, values: Iterable[object] = ()) -> bytes:
+    """Raises `Unsendable` where the judge would refuse the frame."""
+    bounded = isinstance(message, Answer | Ask)
+    packer = Packer(bounded)
+    for value in values:
+        packer.add(value)
+    structure = _encode((message, packer.tokens))
+    if bounded and len(structure) > MAX_STRUCTURE:
+        raise Unsendable("is too large")
+    return b"".join((_LENGTHS.pack(len(structure), len(packer.blob)), structure, packer.blob))
+
+
+class Inbox:
+    """Collects bytes as they arrive, and gives out whole messages."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> None:
+        self._buffer += data
+
+    def pop(
+        self, decoder: msgspec.msgpack.Decoder[Any], allowance: Allowance
+    ) -> tuple[Any, Unpacker] | None:
+        """The next message and its values, if all there. Raises `Malformed`, and nothing else."""
+        buffer = self._buffer
+        if len(buffer) < _LENGTHS.size:
+            return None
+        structure, blob = _LENGTHS.unpack_from(buffer)
+        if decoder is FROM_WORKER and (structure > MAX_STRUCTURE or blob > MAX_BLOB):
+            raise Malformed("not a message")
+        middle = _LENGTHS.size + structure
+        if len(buffer) < middle + blob:
+            return None
+        allowance.spend(structure)
+        try:
+            message, tokens = decoder.decode(buffer[_LENGTHS.size : middle])
+        except (msgspec.DecodeError, RecursionError, ValueError) as error:
+            raise Malformed("not a message") from error
+        data = bytes(memoryview(buffer)[middle : middle + blob])
+        del buffer[: middle + blob]
+        return message, Unpacker(tokens, data, allowance)

@@ -1,0 +1,293 @@
+"""The judge's side of a worker: sends batches, enforces their limits, and replaces the process."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import msgspec
+
+from grader.errors import GraderError
+from grader.program import Outline, Program
+from grader.result import Frame
+from grader.sandbox import wire
+from grader.sandbox.meter import TICK, Meter
+from grader.sandbox.protocol import Call, Fault, Reply, StandIns
+from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
+from grader.sandbox.values import Allowance, Malformed, Unpacker
+
+LOAD_SECONDS = 20.0
+START_SECONDS = 300.0  # of wall time
+BATCH_BYTES = 160 << 20  # what one batch's replies may take of the judge's memory
+_IMPORT_COST = 1 << 14  # charged as memory, which bounds a flood of forged imports
+
+
+class Process(Protocol):
+    """One process that runs `serve`. Any method raises `GraderError` if the sandbox has broken."""
+
+    def write(self, data: bytes) -> None:
+        """Never blocks."""
+
+    def read(self, timeout: float) -> bytes | None:
+        """None if nothing came in time; empty once the process has closed its end."""
+
+    def started(self, pid: int) -> None: ...
+
+    def imported(self, module: str) -> None: ...
+
+    def clock(self, reported: int) -> int:
+        """Its CPU time in nanoseconds: measured if that is possible, or else as it reported."""
+
+    def asleep(self) -> bool: ...
+
+    def has_threads(self) -> bool: ...
+
+    def excess(self) -> str | None:
+        """Explains a limit, other than time, that it has gone over."""
+
+    def stop(self) -> tuple[int, bytes]:
+        """End it. Gives its exit status, and `faulthandler`'s dump of where it was."""
+
+    def close(self) -> None:
+        """End it without waiting."""
+
+
+class _Ended(Exception):
+    """The process must end, with this fault; or, with none, it has ended."""
+
+    def __init__(self, fault: Fault | None = None) -> None:
+        self.fault = fault
+
+
+class _Session:
+    """The conversation with one process."""
+
+    def __init__(self, process: Process, load: bytes) -> None:
+        self.process = process
+        self.outline: Outline | None = None
+        self.holds_objects = False
+        self.meter = Meter(0)
+        self.clock = 0  # as last reported
+        self._inbox = wire.Inbox()
+        self._limit = self._patience = self._inspected = 0.0
+        self.allowance = Allowance()
+        process.write(load)
+
+    def limit(self, seconds: float, allowance: Allowance) -> None:
+        self._limit, self.allowance = seconds, allowance
+        self._patience = 60 + 30 * seconds  # wall time, as a backstop
+
+    def load(self) -> Outline:
+        if self.outline is None:
+            self._await_start()
+            self.limit(LOAD_SECONDS, Allowance())
+            loaded = self.receive(wire.FROM_FRESH_WORKER)[0]
+            if loaded.failure:
+                raise GraderError(f"A program could not be read:\n{loaded.failure}")
+            self.clock = loaded.clock
+            self.meter.restart(loaded.clock)
+            self.outline = loaded.outline
+        return self.outline
+
+    def _await_start(self) -> None:
+        while not (received := self._inbox.pop(wire.FROM_FRESH_WORKER, self.allowance)):
+            data = self.process.read(START_SECONDS)
+            if not data:
+                self.process.stop()
+                raise GraderError("A worker did not start.")
+            self._inbox.feed(data)
+        if received[0].failure:
+            raise GraderError(f"A worker could not be set up: {received[0].failure}")
+        self.process.started(received[0].pid)
+
+    def receive(self, decoder: msgspec.msgpack.Decoder[Any]) -> tuple[Any, Unpacker]:
+        while not (received := self._inbox.pop(decoder, self.allowance)):
+            began = time.monotonic()
+            clock = self.process.clock(self.clock)
+            data = self.process.read(TICK)
+            if data == b"":
+                raise _Ended
+            self._patience -= min(time.monotonic() - began, 1.0)  # the machine may be suspended
+            if data:
+                self._inbox.feed(data)
+                # What was sent before the limit counts, even if it is read after.
+                if received := self._inbox.pop(decoder, self.allowance):
+                    break
+            elif self.process.asleep():
+                self.meter.slept()
+            if due := began - self._inspected > TICK:
+                self._inspected = began
+            self.check(clock, everything=due)
+        return received
+
+    def note_import(self, message: wire.Importing) -> None:
+        self.allowance.spend(_IMPORT_COST)
+        if message.module:
+            self.meter.begin_import(message.clock)
+            self.process.imported(message.module)
+        else:
+            self.meter.end_import(message.clock)
+
+    def check(self, clock: int, everything: bool = False) -> None:
+        if self.meter.charged(clock) > self._limit or self._patience < 0:
+            seconds = f"{self._limit:.3g} second{'s' * (self._limit != 1)}"
+            raise _Ended(Fault("timeout", f"Your code did not finish within {seconds}."))
+        if everything and (excess := self.process.excess()):
+            raise _Ended(Fault("crashed", excess))
+
+
+class ProcessWorker:
+    """Implements `protocol.Worker` over the processes that `spawn` makes."""
+
+    def __init__(self, program: Program, spawn: Callable[[], Process]) -> None:
+        self.generation = 0
+        self.seconds_used = 0.0
+        self._spawn = spawn
+        self._load = wire.frame(wire.Load(program))
+        self._session: _Session | None = _Session(spawn(), self._load)
+        self._outline: Outline | None = None
+        self._unreadable: Fault | None = None  # set if the program kills its parser
+        self._batch: tuple[Sequence[Call], float, StandIns] = ((), 0.0, {})
+
+    @property
+    def outline(self) -> Outline:
+        if self._outline is None:
+            self._loaded()
+        return self._outline or Outline()
+
+    def send(
+        self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None
+    ) -> None:
+        if self._batch[0]:  # the last batch was abandoned
+            self._retire()
+        bare = [msgspec.structs.replace(call, args=(), kwargs={}) for call in calls]
+        values = [part for call in calls for part in (tuple(call.args), call.kwargs)]
+        request = wire.frame(wire.Batch(bare, list(stand_ins or ())), values)
+        self._batch = (calls, seconds, stand_ins or {})
+        if calls and not self._unreadable:
+            self._current().process.write(request)
+
+    def receive(self) -> list[Reply]:
+        (calls, seconds, stand_ins), self._batch = self._batch, ((), 0.0, {})
+        if not calls:
+            return []
+        try:
+            session = self._loaded()
+            if session is None:
+                return [Reply(fault=self._unreadable)]
+            return self._run(session, calls, seconds, stand_ins)
+        except BaseException:
+            self._retire()
+            raise
+
+    def close(self) -> None:
+        self._retire()
+
+    def _current(self) -> _Session:
+        if self._session is None:
+            self._session = _Session(self._spawn(), self._load)
+        return self._session
+
+    def _retire(self) -> None:
+        if self._session:
+            self._session.process.close()
+            self._session = None
+            self.generation += 1
+
+    def _loaded(self) -> _Session | None:
+        if self._unreadable:
+            return None
+        session = self._current()
+        try:
+            self._outline = session.load()
+        except _Ended:
+            session.process.stop()
+            self._retire()
+            message = "Your files could not be read: one is too large or too deeply nested."
+            self._unreadable = Fault("crashed", message)
+            return None
+        return session
+
+    def _run(
+        self, session: _Session, calls: Sequence[Call], seconds: float, stand_ins: StandIns
+    ) -> list[Reply]:
+        replies: list[Reply] = []
+        session.limit(seconds, Allowance(BATCH_BYTES))
+        try:
+            for call in calls:
+                reply = self._await_reply(session, call, stand_ins)
+                if reply.fault and reply.fault.kind in ("timeout", "crashed"):
+                    self._charge(session, seconds)
+                    self._retire()
+                    return [*replies, reply]
+                if len(replies) + 1 == len(calls):
+                    session.check(session.process.clock(session.clock), everything=True)
+                replies.append(reply)
+        except _Ended as ended:
+            return [*replies, self._end(session, seconds, ended.fault)]
+        except Malformed as error:
+            fault = Fault("crashed", f"Your code sent the grader something unusable ({error}).")
+            return [*replies, self._end(session, seconds, fault)]
+        self._charge(session, seconds)
+        session.holds_objects |= any(call.action == "new" for call in calls)
+        if self._left_running(session):
+            self._retire()
+        return replies
+
+    def _await_reply(self, session: _Session, call: Call, stand_ins: StandIns) -> Reply:
+        left = session.allowance.left
+        while True:
+            message, values = session.receive(wire.FROM_WORKER)
+            if isinstance(message, wire.Answer):
+                session.clock = message.clock
+                session.check(message.clock)
+                return checked_reply(call, message, values, session.allowance)
+            if isinstance(message, wire.Ask):
+                args, kwargs = values.take(), values.take()
+                named = isinstance(kwargs, dict) and all(isinstance(key, str) for key in kwargs)
+                if message.name not in stand_ins or not isinstance(args, tuple) or not named:
+                    raise Malformed("not a call")
+                value = stand_ins[message.name](*args, **kwargs)
+                session.process.write(wire.frame(wire.Returned(), [value]))
+                session.allowance.left = left  # the arguments are gone again
+                session.check(session.process.clock(session.clock))
+            else:
+                session.note_import(message)
+
+    def _charge(self, session: _Session, seconds: float) -> None:
+        clock = session.process.clock(session.clock)
+        self.seconds_used += min(session.meter.charged(clock), seconds)
+        session.meter.restart(clock)
+
+    @staticmethod
+    def _left_running(session: _Session) -> bool:
+        """Idle threads, such as a progress bar's, are not worth losing the program's objects."""
+        if not session.process.has_threads():
+            return False
+        if session.holds_objects:
+            for _ in range(10):
+                time.sleep(TICK / 4)
+                if session.process.asleep():
+                    return False
+        return True
+
+    def _end(self, session: _Session, seconds: float, fault: Fault | None) -> Reply:
+        self._charge(session, seconds)
+        status, dump = session.process.stop()
+        self._retire()
+        fault = fault or Fault("crashed", why_ended(status))
+        fault.frames = self._locate(places_in(dump))
+        return Reply(fault=fault)
+
+    def _locate(self, places: list[wire.Place]) -> list[Frame]:
+        """Only a worker may parse the program, so the next one maps the last one's lines."""
+        session = self._loaded() if places else None
+        if session is None:
+            return []
+        session.process.write(wire.frame(wire.Locate(places)))
+        try:
+            return shortened(session.receive(wire.FROM_FRESH_WORKER)[0].frames)
+        except _Ended:  # the program had forged the dump
+            self._retire()
+            return []
