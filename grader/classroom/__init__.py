@@ -1,0 +1,1 @@
+"""Many submissions: from an LMS's download to marks, reports and its gradebook."""

@@ -1,0 +1,210 @@
+"""One run over a class: grade what has changed, then publish."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from tqdm import tqdm
+
+from grader.classroom.download import READ_ERRORS, open_download, pack
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.grading import Outcome, Setup, engine_digest, our_fault
+from grader.classroom.layouts import HandIn, sort_files
+from grader.classroom.marking import Marker, outline_of
+from grader.classroom.overview import Overview
+from grader.classroom.policy import Policy
+from grader.classroom.pool import LocalPool, Pool, as_finished
+from grader.classroom.publish import publish
+from grader.classroom.roster import Roster, Student
+from grader.classroom.staff import StaffSheet
+from grader.classroom.store import ClassFolder, Heading, Record, Settings
+from grader.errors import UsageError
+from grader.rubric.assignment import Assignment
+from grader.rubric.course import Course
+
+
+class Workers(Struct):
+    """How this run grades. None of it is remembered."""
+
+    count: int
+    scheduler: str | None = None
+    trust: bool = False
+
+
+def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Overview:
+    """The caller holds the folder's lock. Every input is checked before anything is graded."""
+    assert settings.assignment and settings.download
+    download, data = Path(settings.download), _path(settings.data)
+    course = Course(_path(settings.course))
+    assignment = course.assignment(settings.assignment, data)
+    chosen = _chosen(assignment, settings.choose)
+    times, extensions, export = map(
+        _path, [settings.times, settings.extensions, settings.gradebook]
+    )
+    sheets = [path for path in (times, extensions, export) if path]
+    if folder.gradebook in sheets:
+        raise UsageError(f"Each run writes {folder.gradebook}. Give the platform's own export.")
+    private = (folder.path, download, *sheets)
+    digest = f"{assignment.digest()[:16]}-{engine_digest()[:16]}"
+
+    with ExitStack() as stack:
+        files, links = stack.enter_context(open_download(download, set(private)))
+        sorting = sort_files(files, [*assignment.files, *assignment.given], settings.layout)
+        if not sorting.hand_ins:
+            raise UsageError(
+                f"{download} has no submissions. It should hold a folder or an archive for each "
+                "student, or be a bulk download from Canvas, Gradescope, MarkUs or Moodle."
+            )
+        headings = folder.headings()
+        present = [student for hand_in in sorting.hand_ins for student in hand_in.students]
+        everyone = [*map(msgspec.structs.replace, present), *_absent(headings, present, digest)]
+        gradebook = None
+        if export:
+            gradebook = Gradebook(export, settings.column, outline_of(assignment, chosen))
+            gradebook.match(everyone, sorting.layout)
+        roster = Roster(everyone)
+        policy = Policy(
+            roster, due=settings.due, zone=settings.timezone, times=times, extensions=extensions
+        )
+        folder.write_settings(settings)
+        # A row that staff added is about the attempt that they could see: the last run's.
+        seen = {
+            s.id: headings[s.id].student.attempt if s.id in headings else s.attempt
+            for s in everyone
+        }
+        StaffSheet(folder.staff_sheet, folder.history, roster).stamp(seen)
+
+        setup = Setup(course.folder, assignment.id, data, workers.trust, private)
+        local = stack.enter_context(closing(LocalPool(setup, workers.count)))
+        grading = _Grading(folder, digest)
+        changed = [each for each in sorting.hand_ins if not grading.is_done(each, headings)]
+        pool: Pool = local
+        if changed and workers.scheduler:
+            pool = stack.enter_context(closing(_cluster(workers, assignment, folder)))
+        grading.grade(changed, pool)
+
+        marker = Marker(assignment, chosen, policy)
+        overview = Overview(marker.outline, policy.due)
+        overview.graded = sum(len(hand_in.students) for hand_in in changed)
+        overview.failures = grading.failures
+        overview.unattributed = sorting.unattributed + [f"{link} (a link)" for link in links]
+        overview.warnings += policy.warnings
+        if policy.due and (untimed := sum(not policy.submitted(s) for s in everyone)):
+            overview.warnings.append(
+                f"{untimed} of {len(everyone)} submissions have no time, and count as on time "
+                "unless the download flags them. --times gives them one."
+            )
+        if assignment.options and not chosen:
+            overview.warnings.append(
+                f"No mark is final until --choose says which of {', '.join(assignment.options)} "
+                f"counts. Until then the marks are those for {assignment.options[0]}."
+            )
+        # Read again, since staff may have saved it while we graded.
+        sheet = StaffSheet(folder.staff_sheet, folder.history, roster)
+        sheet.stamp(seen)
+        publish(folder, everyone, marker, sheet, gradebook, overview, local)
+    return overview
+
+
+class _Grading:
+    def __init__(self, folder: ClassFolder, digest: str) -> None:
+        self._folder, self._digest = folder, digest
+        self.failures = 0
+
+    def is_done(self, hand_in: HandIn, headings: dict[str, Heading]) -> bool:
+        """Also brings the records up to date where all but the files has changed."""
+        for student in hand_in.students:
+            old = headings.get(student.id)
+            if (
+                not old
+                or old.retry
+                or (old.student.attempt, old.grader) != (student.attempt, self._digest)
+            ):
+                return False
+            if old.student != student:
+                record = self._folder.read(student.id)
+                self._folder.write(msgspec.structs.replace(record, student=student))
+        return True
+
+    def grade(self, hand_ins: list[HandIn], pool: Pool) -> None:
+        if not hand_ins:
+            return
+        interval = 0.2 if sys.stderr.isatty() else 30
+        with tqdm(desc="Grading", total=len(hand_ins), unit="", mininterval=interval) as progress:
+            # When a worker dies, the submissions that were with it get one more turn.
+            for last_turn in (False, True):
+                lost = []
+                for hand_in, future in as_finished(self._start(hand_ins, pool), pool.size):
+                    try:
+                        outcome = msgspec.json.decode(future.result(), type=Outcome)
+                    except UsageError:
+                        raise
+                    except Exception as error:
+                        if not last_turn:
+                            lost.append(hand_in)
+                            continue
+                        outcome = our_fault(error)
+                    self._store(hand_in, outcome)
+                    progress.update()
+                hand_ins = lost
+
+    def _start(
+        self, hand_ins: list[HandIn], pool: Pool
+    ) -> Iterator[tuple[HandIn, int, Future[bytes]]]:
+        for hand_in in hand_ins:
+            try:
+                name, content = pack(hand_in.files)
+            except UsageError as error:
+                outcome = Outcome(problem=str(error))
+            except READ_ERRORS as error:
+                outcome = Outcome(problem=f"The download cannot be read here: {error}", retry=True)
+            else:
+                yield hand_in, len(content), pool.grade(name, content)
+                continue
+            settled: Future[bytes] = Future()
+            settled.set_result(msgspec.json.encode(outcome))
+            yield hand_in, 0, settled
+
+    def _store(self, hand_in: HandIn, outcome: Outcome) -> None:
+        for student in hand_in.students:
+            self.failures += outcome.retry
+            fields = msgspec.structs.asdict(outcome)
+            self._folder.write(Record(student=student, grader=self._digest, **fields))
+
+
+def _absent(headings: dict[str, Heading], present: list[Student], digest: str) -> Iterator[Student]:
+    """Students of earlier downloads keep their rows: the latest may hold just a few latecomers."""
+    known = {name for student in present for name in [student.id, *student.aliases]}
+    for heading in headings.values():
+        student = heading.student
+        if known.isdisjoint([student.id, *student.aliases]):
+            stale = "" if heading.grader == digest else ", with an older rubric or grader"
+            note = f"Not in the latest download: this mark is from an earlier one{stale}."
+            yield msgspec.structs.replace(student, notes=[*student.notes, note])
+
+
+def _chosen(assignment: Assignment, choice: str | None) -> str | None:
+    if choice is None or choice in assignment.options:
+        return choice
+    if not assignment.options:
+        raise UsageError(f"{assignment.id} has no questions to --choose between.")
+    raise UsageError(f"--choose takes {' or '.join(assignment.options)}, not {choice!r}.")
+
+
+def _cluster(workers: Workers, assignment: Assignment, folder: ClassFolder) -> Pool:
+    assert workers.scheduler
+    try:
+        from grader.classroom.cluster import Cluster
+    except ModuleNotFoundError:
+        raise UsageError("--scheduler needs Dask: install grader with its `dask` extra.") from None
+    return Cluster(workers.scheduler, assignment, workers.trust, folder.path)
+
+
+def _path(setting: str | None) -> Path | None:
+    return Path(setting) if setting else None
