@@ -50,10 +50,14 @@ def folder_members(root: Path, budget: Budget) -> Iterator[Member]:
         for path in (folder / name for name in names):
             status = path.lstat()
             if not stat.S_ISDIR(status.st_mode):
-                opener = partial(path.open, "rb") if stat.S_ISREG(status.st_mode) else None
+                opener = partial(_open, path) if stat.S_ISREG(status.st_mode) else None
                 yield Member(path.relative_to(root).as_posix(), status.st_size, opener, False)
             elif not kinds.is_junk_folder(path.name):
                 pending.append(path)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def archive_members(form: str, file: IO[bytes], name: str, budget: Budget) -> Iterator[Member]:

@@ -2,92 +2,110 @@
 
 from __future__ import annotations
 
-import ast
-import builtins
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import ModuleType
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-from grader.program import Definition, Outline, Program
-from grader.result import Frame, Listing
+from grader.loading import outlining
+from grader.loading.faults import SetUpFailed, Unavailable
+from grader.loading.files import Files
+from grader.loading.finding import Finder
+from grader.loading.module import UNDEFINED
+from grader.loading.runtime import Patch, Runtime
+from grader.program import Program
+from grader.result import Frame
 from grader.sandbox.protocol import Fault
 
-
-class Unavailable(Exception):
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault.message)
-        self.fault = fault
+Wrap = Callable[[Any], Any]
 
 
 class Loader:
+    """Making one parses the program and runs none of it."""
+
     def __init__(self, program: Program) -> None:
-        files = {**program.given, **program.files}
-        self._text = {p: c.decode() for p, c in files.items() if p.endswith(".py")}
-        self._trees = {path: ast.parse(text, path) for path, text in self._text.items()}
-        self._modules: dict[str, ModuleType] = {}
-        self._homes: dict[str, tuple[str, str]] = {}
-        self.outline = Outline()
-        for wanted in program.wanted:
-            for path, tree in self._trees.items():
-                for node in tree.body:
-                    name = getattr(node, "name", None)
-                    if isinstance(node, ast.Assign):
-                        name = getattr(node.targets[0], "id", None)
-                    if name in (wanted.name, *wanted.aliases):
-                        self._homes[wanted.name] = (path, name)
-                        self._define(wanted.name, path, node, name)
-            if wanted.name not in self._homes:
-                self.outline.absent[wanted.name] = f"`{wanted.name}` was not found."
+        files = Files(program)
+        self._finder = Finder(files, program.wanted)
+        self._runtime = Runtime(program, files, self._finder)
+        self._sources = {source.filename: source for source in files.own}
+        self.outline = outlining.outline(files, self._finder)
+        if program.rules:
+            from grader.loading.rules import check_rules
 
-    def _define(self, target: str, path: str, node: ast.stmt, name: str) -> None:
-        code = "\n".join(self._text[path].split("\n")[node.lineno - 1 : node.end_lineno])
-        arguments = node.args.args if isinstance(node, ast.FunctionDef) else []
-        parameters = [a.arg for a in arguments if a.arg != "self"]
-        listing = Listing(Frame(path, node.lineno), code)
-        self.outline.definitions[target] = Definition(listing, parameters, path[:-3], name)
-        for child in node.body if isinstance(node, ast.ClassDef) else []:
-            if isinstance(child, ast.FunctionDef):
-                self._define(f"{target}.{child.name}", path, child, child.name)
-
-    def _module(self, path: str) -> ModuleType:
-        if path not in self._modules:
-            module = self._modules[path] = ModuleType(path[:-3])
-            vars(module)["__builtins__"] = {**vars(builtins), "__import__": self._import}
-            exec(compile(self._trees[path], path, "exec"), vars(module))
-        return self._modules[path]
-
-    def _import(self, name: str, *rest: Any) -> ModuleType:
-        for path in self._trees:
-            if path.rpartition("/")[2] == f"{name}.py":
-                return self._module(path)
-        return __import__(name, *rest)
+            self.outline.breaches, notes = check_rules(program.rules, files, self._finder)
+            self.outline.notes += notes
 
     def resolve(self, name: str) -> Any:
-        if name in self.outline.absent:
-            raise Unavailable(Fault("missing", self.outline.absent[name]))
-        path, spelling = self._homes[name]
-        return getattr(self._module(path), spelling)
+        """The wanted object. Raises `Unavailable`, or what the code that defines it raises."""
+        value = self._defined(name)
+        return self._runtime.patched(name, lambda: value)[0]
+
+    def _defined(self, name: str) -> Any:
+        finder = self._finder
+        target = finder.wanted[name].name if name in finder.wanted else name
+        if reason := finder.absent.get(target) or finder.ambiguous.get(target):
+            raise Unavailable(Fault("missing", reason))
+        if home := finder.homes.get(target):
+            value = self._runtime.module(home.source).value(home.name)
+        else:
+            value = self._runtime.provided(name)
+        if value is UNDEFINED:
+            reason = f"`{name}` is not defined: the code that would define it does not run."
+            raise Unavailable(Fault("missing", reason))
+        return value
+
+    def patch(self, name: str, wrap: Wrap) -> AbstractContextManager[None]:
+        """Replace a function or `Class.method` by `wrap(original)` throughout the program.
+
+        The original is None if it is absent or broken. `wrap` is called again for each other
+        function of that name that a file defines for itself.
+        """
+        owner, _, method = name.rpartition(".")
+        if owner:
+            return self._patch_method(self._original(owner), method, wrap)
+        wanted = self._finder.wanted.get(name)
+        names = {wanted.name, *wanted.aliases} if wanted else {name}
+        return self._runtime.patching(Patch(names, wrap, self._original(name)))
+
+    def _original(self, name: str) -> Any:
+        with suppress(Exception, SystemExit):
+            return self._defined(name)
+        return None
 
     @contextmanager
-    def patch(self, name: str, wrap: Callable[[Any], Any]) -> Iterator[None]:
-        owner, _, name = name.rpartition(".")
-        modules = [self._module(path) for path in self._trees]
-        holders = [self.resolve(owner)] if owner else [m for m in modules if hasattr(m, name)]
-        originals = [getattr(holder, name) for holder in holders]
-        replacement = wrap(originals[0] if originals else None)
-        for holder in holders:
-            setattr(holder, name, replacement)
+    def _patch_method(self, owner: Any, name: str, wrap: Wrap) -> Iterator[None]:
+        if not isinstance(owner, type):
+            yield
+            return
+        own = vars(owner).get(name, UNDEFINED)
+        original = next((vars(base)[name] for base in owner.__mro__ if name in vars(base)), None)
+        if isinstance(original, (staticmethod, classmethod)):
+            setattr(owner, name, type(original)(wrap(original.__func__)))
+        else:
+            setattr(owner, name, wrap(original))
         try:
             yield
         finally:
-            for holder, original in zip(holders, originals, strict=True):
-                setattr(holder, name, original)
+            if own is UNDEFINED:
+                delattr(owner, name)
+            else:
+                setattr(owner, name, own)
 
     def frame(self, filename: str, line: int, function: str) -> Frame | None:
-        if filename not in self._text:
-            return None
-        return Frame(filename, line, self._text[filename].split("\n")[line - 1].strip(), function)
+        """The student's own line at a code object's location; None for anyone else's code."""
+        source = self._sources.get(filename)
+        return source.frame(line, function) if source else None
 
     def explain(self, exception: BaseException) -> str:
-        return f"{type(exception).__name__}: {exception}"
+        """The message for the student."""
+        from grader.loading import old_numpy
+
+        while isinstance(exception, SetUpFailed) and exception.__cause__:
+            exception = exception.__cause__
+        if isinstance(exception, Unavailable):
+            return exception.fault.message
+        try:
+            text = old_numpy.explain(exception) or str(exception)
+        except Exception:  # the student's own `__str__`
+            text = ""
+        kind = type(exception).__name__
+        return f"{kind}: {text}" if text else kind
