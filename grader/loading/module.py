@@ -191,6 +191,8 @@ class LazyModule:
             with self._runtime.unpatched():
                 exec(self._compiler.compile(statement.node), self.globals)
             outcome = _Outcome(dict(self.globals))
+        except (RecursionError, MemoryError):
+            raise  # the call that got here may be to blame, so the next one tries again
         except (Exception, SystemExit) as error:
             outcome = _Outcome(dict(self.globals), error, error.__traceback__)
         finally:

@@ -32,8 +32,10 @@ class Patch:
         self._defaults: dict[FunctionType, tuple[Any, ...]] = {}
 
     def covers(self, name: str, value: Any) -> bool:
-        if value is None or not callable(value):
-            return value is UNDEFINED and name in self.names
+        if not callable(value):
+            # A module or a variable may happen to share a function's name.
+            variable = not callable(self._original) and not isinstance(value, ModuleType)
+            return name in self.names and (value is UNDEFINED or variable)
         own = str(getattr(value, "__module__", "")).startswith(PREFIX)
         renamed = own and getattr(value, "__qualname__", "") in self.names
         ours = any(value is original for original, _ in self._replacements)

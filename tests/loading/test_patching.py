@@ -75,3 +75,10 @@ def test_a_method(code):
     with loader.patch("f.m", tenfold):
         assert model.m() == 60
     assert model.m() == 6
+
+
+def test_a_variable():
+    loader = load("K = 6\ndef f(): return K")
+    with loader.patch("K", lambda _: 60):
+        assert loader.resolve("f")() == 60
+    assert loader.resolve("f")() == 6

@@ -140,3 +140,15 @@ def test_failed_set_up_costs_only_its_users(line, message):
             loader.resolve("f")()
         assert loader.explain(raised.value).startswith(message)
     assert loader.resolve("g")() == 6
+
+
+def test_runaway_recursion_does_not_spoil_a_constant():
+    code = """
+        K = 6
+        def f():
+            try:
+                return f()
+            except RecursionError:
+                return K
+    """
+    assert load(code).resolve("f")() == 6
