@@ -1,1 +1,48 @@
-"""An autograder for machine-learning homework."""
+"""An autograder for machine-learning homework. These names are the API for an assignment's author.
+
+They load on first use, so that a command starts its sandbox before it pays for NumPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "grader.late": ["Late"],
+    "grader.rubric.assignment": ["Assignment"],
+    "grader.rubric.compare": ["expect"],
+    "grader.rubric.failure": ["require"],
+    "grader.rubric.forms": [
+        "anything",
+        "column",
+        "flag",
+        "mapping",
+        "matrix",
+        "scalar",
+        "sequence",
+        "text",
+        "vector",
+    ],
+    "grader.rubric.plots": [
+        "colour_of",
+        "find_boundary",
+        "find_curve",
+        "require_labels",
+        "require_legend",
+        "series_of",
+        "shows_points",
+    ],
+    "grader.rubric.properties": ["expect_gradient", "expect_row_by_row", "shuffled"],
+    "grader.rubric.recipes": ["assume", "recipe"],
+    "grader.rubric.variants": ["Convention", "Mistake"],
+    "grader.judge.proxies": ["shared"],
+    "grader.judge.regions": ["show_regions"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

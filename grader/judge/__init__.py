@@ -1,0 +1,5 @@
+"""Runs an assignment's checks against a worker and gives a `Result`."""
+
+from grader.judge.judge import Judge, grade
+
+__all__ = ["Judge", "grade"]

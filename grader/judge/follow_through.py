@@ -1,0 +1,129 @@
+"""Deciding whether a failed check is another function's fault, so that one mistake costs once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from grader.judge.diagnosis import Diagnoses
+from grader.judge.key import LiveKey, conventions
+from grader.judge.observe import Outcome, alike, has_values
+from grader.judge.proxies import Code
+from grader.judge.session import Setting
+from grader.judge.stand_ins import MadeUp, limited
+from grader.judge.trials import Trial, Trials
+from grader.rubric.checks import Check
+from grader.rubric.variants import Variant
+
+
+class FollowThrough:
+    def __init__(self, trials: Trials, diagnoses: Diagnoses) -> None:
+        self._trials = trials
+        self._diagnoses = diagnoses
+        self._excused: dict[Check, bool] = {}
+
+    def culprits(self, target: str) -> list[str]:
+        """The target's helpers that are wrong in themselves."""
+        return [name for name in self._trials.assignment.helpers_of(target) if self.is_wrong(name)]
+
+    def is_wrong(self, target: str) -> bool:
+        trials = self._trials
+        if not trials.is_faulty(target):
+            return False
+        failed = [trial for trial in trials.decisive(target) if not trial.passed]
+        return trials.is_missing(target) or not failed or not all(map(self.excuses, failed))
+
+    def excuses(self, trial: Trial) -> bool:
+        """The failure comes from the helpers alone. A missing or trivial one excuses nothing."""
+        if trial.check not in self._excused:
+            trials = self._trials
+            culprits = self.culprits(trial.check.target)
+            attempted = not any(trials.is_missing(c) or trials.is_trivial(c) for c in culprits)
+            decide = self._comparison if trial.check.style == "comparison" else self._property
+            self._excused[trial.check] = bool(culprits) and attempted and decide(trial, culprits)
+        return self._excused[trial.check]
+
+    def bystanders(self, trial: Trial) -> list[str]:
+        """Faulty functions that the check itself called, such as a gradient check's objective."""
+        trials, targets = self._trials, self._trials.assignment.targets
+        own = targets[trial.check.target]
+        called = {step.target for index in trial.failures for step in trial.outcomes[index].steps}
+        found = [
+            name
+            for name, other in targets.items()
+            if name in called and other.root != own.root and trials.is_faulty(name)
+        ]
+        # A number that is said to come from one's own run needs that run.
+        return [] if own.is_value and any(map(trials.is_missing, found)) else found
+
+    def rerun_without(self, trial: Trial, bystanders: list[str]) -> Trial | None:
+        """The same check, with the reference answering its calls to the bystanders."""
+        trials, student = self._trials, self._trials.student
+        if trials.live is None:
+            return None
+        roots = (trials.assignment.targets[name].root for name in bystanders)
+        substitutes = dict.fromkeys(roots, trials.live.oracle())
+        with student.within(Setting(substitutes=substitutes, stopped=student.setting.stopped)):
+            return trials.run(trial.check)
+
+    def _comparison(self, trial: Trial, culprits: list[str]) -> bool:
+        """The caller does what the reference caller does, given the same helpers."""
+        check, key, live = trial.check, self._trials.key, self._trials.live
+        mistakes = self._diagnoses.helper_mistakes(check.target)
+        if mistakes and self._reproduced(trial, lambda c: key.outcomes(check, (*mistakes, *c))):
+            return True
+        if live is None:
+            return False
+        return self._passes_on_stand_ins(check, culprits, live) or self._reproduced(
+            trial, partial(self._reference_on_helpers, check, culprits, live)
+        )
+
+    def _property(self, trial: Trial, culprits: list[str]) -> bool:
+        check, trials = trial.check, self._trials
+        if comparisons := trials.for_target(check.target, "comparison"):
+            failed = [other for other in comparisons if not other.passed]
+            if failed:
+                return all(map(self.excuses, failed))
+        live = trials.live
+        if live is not None and self._passes_on_stand_ins(check, culprits, live):
+            return True
+        # If the reference caller fails here too, the caller's other checks have to speak for it.
+        others = comparisons + trials.for_target(check.target, "property")
+        if not any(other.passed for other in others):
+            return False
+        mistakes = self._diagnoses.helper_mistakes(check.target)
+        outcomes = trials.key.outcomes(check, mistakes) if mistakes else None
+        if outcomes is None and live is not None:
+            outcomes = self._reference_on_helpers(check, culprits, live, ())
+        return outcomes is not None and _messages(outcomes) == _messages(trial.outcomes)
+
+    def _reproduced(self, trial: Trial, run: Callable[[Variant], list[Outcome] | None]) -> bool:
+        if "timeout" in trial.fault_kinds or not has_values(trial.outcomes):
+            return False  # that both hang, or both raise, proves nothing
+        runs = map(run, conventions(self._trials.assignment, trial.check.target))
+        return any(ours and alike(trial.outcomes, ours, trial.check.tolerance) for ours in runs)
+
+    def _passes_on_stand_ins(self, check: Check, culprits: list[str], live: LiveKey) -> bool:
+        made_up = MadeUp(culprits, live.oracle)
+
+        def expectation(convention: Variant) -> list[Outcome] | None:
+            return live.remembered(check, convention, None, Setting(made_up), tuple(culprits))
+
+        with self._trials.student.within(Setting(made_up)):
+            return self._trials.run(check, expectation).passed
+
+    def _reference_on_helpers(
+        self, check: Check, culprits: list[str], live: LiveKey, convention: Variant
+    ) -> list[Outcome] | None:
+        student = self._trials.student
+        if any(name in student.setting.stopped for name in culprits):
+            return None
+        helpers = {name: getattr(Code(student), name) for name in culprits}
+        with student.within(Setting()):
+            student.allow(check.seconds)
+            student.begin_case(0)
+            return live.run(check, convention, live.cases(check), Setting(lambda: limited(helpers)))
+
+
+def _messages(outcomes: list[Outcome]) -> list[str | None]:
+    return [outcome.problem.message if outcome.problem else None for outcome in outcomes]

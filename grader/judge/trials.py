@@ -1,0 +1,174 @@
+"""The facts about one submission: each check is run once, and no marks are given yet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from grader.errors import GraderError
+from grader.judge.key import Key, LiveKey, conventions
+from grader.judge.observe import Outcome, launch, problems
+from grader.judge.proxies import Code, digest
+from grader.judge.session import Session
+from grader.program import Breach, Outline
+from grader.rubric.checks import Check
+from grader.rubric.failure import Problem
+from grader.rubric.recipes import Case
+from grader.rubric.variants import Variant
+
+
+class Trial(Struct):
+    check: Check
+    cases: list[Case]
+    outcomes: list[Outcome]
+    problems: list[Problem | None]
+    seconds: float
+    expected: list[Outcome] | None = None  # of a comparison, under `convention`
+    convention: Variant = ()  # the accepted one that the student comes closest to
+
+    @property
+    def passed(self) -> bool:
+        return not any(self.problems)
+
+    @property
+    def failures(self) -> list[int]:
+        return [index for index, problem in enumerate(self.problems) if problem]
+
+    @property
+    def fault_kinds(self) -> set[str]:
+        return {problem.fault.kind for problem in self.problems if problem and problem.fault}
+
+
+class Trials:
+    def __init__(self, student: Session, key: Key, checks: Sequence[Check]) -> None:
+        self.student = student
+        self.assignment = student.assignment
+        self.key = key
+        self.live = key if isinstance(key, LiveKey) else None
+        self._checks = checks  # those that can be run here
+        self._trials: dict[Check, Trial] = {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.student.worker.outline
+
+    def of(self, check: Check) -> Trial:
+        if check not in self._trials:
+            self._trials[check] = self.run(check)
+        return self._trials[check]
+
+    def done(self) -> list[Trial]:
+        return list(self._trials.values())
+
+    def for_target(self, target: str, style: str) -> list[Trial]:
+        return [self.of(c) for c in self._checks if c.target == target and c.style == style]
+
+    def decisive(self, target: str) -> list[Trial]:
+        """The trials that say whether the target is right: its comparisons, if it has any."""
+        return self.for_target(target, "comparison") or self.for_target(target, "property")
+
+    def run(
+        self,
+        check: Check,
+        expectation: Callable[[Variant], list[Outcome] | None] | None = None,
+    ) -> Trial:
+        """Run the check in the student's present setting, against the key or an `expectation`."""
+        cases = self.key.cases(check)
+        before = self.student.worker.seconds_used
+        finish = self.launch(check, cases)
+        expect = expectation or (lambda variant: self.key.outcomes(check, variant))
+        try:
+            expected = expect(()) if check.style == "comparison" else None
+        finally:
+            outcomes = finish()
+        seconds = self.student.worker.seconds_used - before
+        trial = Trial(
+            check, cases, outcomes, problems(check, outcomes, expected), seconds, expected
+        )
+        if expected is not None and not trial.passed and not all(o.problem for o in outcomes):
+            self._try_conventions(trial, expect)
+        return trial
+
+    def launch(self, check: Check, cases: Sequence[Case]) -> Callable[[], list[Outcome]]:
+        return launch(self.student, check, cases, check.seconds, self._reference)
+
+    def absence(self, target: str) -> str | None:
+        """Why there is nothing to grade, if that is so."""
+        absent = self.outline.absent
+        return absent.get(target) or absent.get(self.assignment.targets[target].root)
+
+    def is_missing(self, target: str) -> bool:
+        if self.absence(target):
+            return True
+        trials = self.decisive(target)
+        return bool(trials) and all(
+            problem and problem.fault and problem.fault.kind == "missing"
+            for trial in trials
+            for problem in trial.problems
+        )
+
+    def is_faulty(self, target: str) -> bool:
+        return (
+            self.is_missing(target)
+            or not all(trial.passed for trial in self.decisive(target))
+            or target in self.student.setting.stopped
+        )
+
+    def is_trivial(self, target: str) -> bool:
+        """It returns, but only a constant or something unusable, such as NaN or an empty array."""
+        trials = self.for_target(target, "comparison")
+        if all(trial.passed for trial in trials):
+            return False
+        returned = [
+            [o for o in trial.outcomes if o.problem is None or o.problem.fault is None]
+            for trial in trials
+        ]
+        return any(returned) and not any(map(_shows_work, returned))
+
+    def breaches(self, target: str, kind: str) -> list[Breach]:
+        rules = self.assignment.rules
+        return [
+            b for b in self.outline.breaches if (b.target, rules[b.rule].kind) == (target, kind)
+        ]
+
+    def _try_conventions(
+        self, trial: Trial, expect: Callable[[Variant], list[Outcome] | None]
+    ) -> None:
+        for convention in conventions(self.assignment, trial.check.target):
+            if not convention or (expected := expect(convention)) is None:
+                continue
+            found = problems(trial.check, trial.outcomes, expected)
+            if sum(map(bool, found)) < len(trial.failures):
+                trial.problems, trial.expected, trial.convention = found, expected, convention
+            if trial.passed:
+                return
+
+    def _reference(self) -> Code:
+        if self.live is None:
+            raise GraderError("this check needs the reference, so it runs only at grading")
+        return self.live.code()
+
+
+def _shows_work(outcomes: Sequence[Outcome]) -> bool:
+    """Some output is usable and depends on the input."""
+    values = [outcome.value for outcome in outcomes if outcome.problem is None]
+    if len(values) < 2:
+        return bool(values)
+    if isinstance(values[0], dict):
+        return any(_varies(value.get(name) for value in values) for name in values[0])
+    return _varies(values)
+
+
+def _varies(values: Iterable[Any]) -> bool:
+    def summary(value: Any) -> bytes:
+        """An array of one repeated number is that number, whatever its size."""
+        is_flat = isinstance(value, np.ndarray) and value.size and (value == value.flat[0]).all()
+        return digest(float(value.flat[0]) if is_flat else value)
+
+    summaries = map(summary, values)
+    first = next(summaries)
+    return any(other != first for other in summaries)

@@ -1,0 +1,1 @@
+"""What an assignment is: questions, checks, input recipes and comparison."""

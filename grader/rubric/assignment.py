@@ -1,0 +1,240 @@
+"""An assignment: what students write, and the questions that are marked."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.errors import AssignmentError, GraderError
+from grader.late import Late
+from grader.program import Program, Rule, Wanted
+from grader.result import Kind, Question
+from grader.rubric.checks import Check, Part
+from grader.rubric.forms import Form, anything
+from grader.rubric.recipes import Recipe
+from grader.rubric.variants import Convention, Mistake
+
+Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
+
+
+class Target(Struct, kw_only=True):
+    """A function, a method (`Class.method`) or a typed value that the student writes."""
+
+    name: str
+    file: str
+    kind: Kind
+    returns: dict[str, Form]
+    is_value: bool = False
+    spare_outputs: int = 0
+    uses: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    in_write_up: bool = False  # when absent, a write-up may hold it instead
+
+    @property
+    def root(self) -> str:
+        """The top-level name: its own, or its class's."""
+        return self.name.partition(".")[0]
+
+
+class File:
+    """One of the student's files, on which its functions and values are declared."""
+
+    def __init__(self, assignment: Assignment, name: str, kind: Kind) -> None:
+        self._assignment = assignment
+        self._name = name
+        self._kind = kind
+
+    def function(
+        self,
+        name: str,
+        returns: Mapping[str, Form] | None = None,
+        *,
+        uses: Sequence[str] = (),
+        aliases: Sequence[str] = (),
+        spare_outputs: int = 0,
+        draws: bool = False,
+    ) -> None:
+        """Declare a function, or a method as `Class.method`.
+
+        `returns` names each output and gives its form. `uses` lists the declared functions that it
+        calls, whose mistakes it must not pay for again. `draws` makes its items figures.
+        """
+        for helper in uses:
+            if "." in helper or self._assignment.target(helper).is_value:
+                raise AssignmentError(f"{name} can use only top-level functions, not {helper}")
+        for output, form in (returns or {}).items():
+            if not callable(form):
+                raise AssignmentError(f"the form of {output} should be `scalar`, `vector`, ...")
+        self._declare(
+            Target(
+                name=name,
+                file=self._name,
+                kind="figure" if draws else self._kind,
+                returns=dict(returns or {"result": anything}),
+                spare_outputs=spare_outputs,
+                uses=tuple(uses),
+                aliases=tuple(aliases),
+                in_write_up=draws or self._kind == "answer",
+            )
+        )
+
+    def value(self, name: str, form: Form = anything) -> None:
+        """Declare a typed answer: a top-level name that the student sets."""
+        self._declare(
+            Target(
+                name=name,
+                file=self._name,
+                kind="answer",
+                returns={name: form},
+                is_value=True,
+                in_write_up=True,
+            )
+        )
+
+    def _declare(self, target: Target) -> None:
+        if self._assignment.targets.setdefault(target.name, target) is not target:
+            raise AssignmentError(f"{target.name} is declared twice")
+
+
+class Assignment:
+    """Made once in `rubric.py`. Limits are CPU seconds: for each check, and for a submission."""
+
+    # Set by `Course`, from the assignment's folder.
+    id: str
+    folder: Path
+    data_folder: Path
+    seed: str
+
+    def __init__(
+        self,
+        title: str,
+        *,
+        given: Sequence[str] = (),
+        seconds: float = 5,
+        budget: float = 300,
+        megabytes: int = 1024,
+        late: Late | None = None,
+        python2: bool = False,
+        visibility: Visibility = "visible",
+    ) -> None:
+        self.title = title
+        self.given = list(given)
+        self.seconds = seconds
+        self.budget = budget
+        self.megabytes = megabytes
+        self.late = late
+        self.python2 = python2
+        self.visibility = visibility
+        self.files: list[str] = []
+        self.targets: dict[str, Target] = {}
+        self.questions: list[Question] = []
+        self.checks: list[Check] = []
+        self.rules: list[Rule] = []
+        self.overflow_probes: dict[str, Recipe] = {}
+        self.mistakes: list[Mistake] = []
+        self.conventions: list[Convention] = []
+        self.guides: dict[str, str] = {}
+        self.equivalent_mutants: dict[str, str] = {}
+        self.data_files: dict[str, Path] = {}
+
+    # What an author calls.
+
+    def file(self, name: str) -> File:
+        """A file of code that students complete."""
+        self.files.append(name)
+        return File(self, name, "code")
+
+    def answers(self, name: str = "answers.py") -> File:
+        """The file of typed answers: values, and derivations written as small functions."""
+        self.files.append(name)
+        return File(self, name, "answer")
+
+    def question(
+        self, id: str, title: str, *, extra_credit: bool = False, option: str | None = None
+    ) -> Part:
+        """Add a numbered part. Of the parts that have an `option`, one option's count."""
+        if any(question.id == id for question in self.questions):
+            raise AssignmentError(f"there are two questions {id}")
+        self.questions.append(Question(id, title, extra_credit, option))
+        return Part(self, self.questions[-1])
+
+    def forbid_imports(self, modules: Sequence[str], *, targets: Sequence[str]) -> None:
+        """A target that uses one of these modules earns nothing, and is shown the line."""
+        for name in targets:
+            self.target(name)
+        self.rules.append(Rule("no_imports", tuple(targets), tuple(modules)))
+
+    def advise_on_overflow(self, target: str, extreme: Recipe) -> None:
+        """Remark, at no cost, if the function overflows on this recipe's first case."""
+        self.overflow_probes[self.target(target).name] = extreme
+
+    def data(self, name: str) -> Path:
+        """A data file's path, for use inside a recipe or a check."""
+        if name not in self.data_files:
+            raise GraderError(f"the data file {name} is missing")
+        return self.data_files[name]
+
+    # What the engine calls.
+
+    def add(self, check: Check) -> None:
+        if check.points < 0 or check.cases < 1:
+            raise AssignmentError(f"{check.id} needs at least one case, and points of 0 or more")
+        if any(other.id == check.id for other in self.checks):
+            raise AssignmentError(f"there are two checks {check.id}")
+        self.checks.append(check)
+
+    def target(self, name: str) -> Target:
+        if name not in self.targets:
+            raise AssignmentError(f"{name} is not declared: add `.function({name!r}, ...)` first")
+        return self.targets[name]
+
+    def checks_of(self, target: str, style: str) -> list[Check]:
+        return [check for check in self.checks if (check.target, check.style) == (target, style)]
+
+    def helpers_of(self, target: str) -> list[str]:
+        """What the target uses, directly or not, in the order of declaration."""
+        found = set(self.targets[target].uses)
+        for helper in self.targets[target].uses:
+            found.update(self.helpers_of(helper))
+        return [name for name in self.targets if name in found]
+
+    @property
+    def options(self) -> list[str]:
+        return list(dict.fromkeys(q.option for q in self.questions if q.option is not None))
+
+    @cached_property
+    def solution(self) -> dict[str, bytes]:
+        """The staff's versions of the student's files."""
+        return {name: (self.folder / name).read_bytes() for name in self.files}
+
+    @cached_property
+    def given_files(self) -> dict[str, bytes]:
+        return {name: (self.folder / name).read_bytes() for name in self.given}
+
+    def program(self, files: dict[str, bytes]) -> Program:
+        """These files, as an attempt at this assignment."""
+        wanted = {
+            target.root: Wanted(target.root, target.file, target.aliases, len(target.returns))
+            for target in self.targets.values()
+        }
+        return Program(
+            files=files,
+            wanted=list(wanted.values()),
+            given=self.given_files,
+            data={name: str(path) for name, path in self.data_files.items()},
+            rules=self.rules,
+            python2=self.python2,
+        )
+
+    def digest(self) -> str:
+        """Changes whenever the rubric, the solution or the data does."""
+        sources = {path.name: path for path in self.folder.glob("*.py")}
+        digest = hashlib.sha256()
+        for name, path in sorted({**sources, **self.data_files}.items()):
+            digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
+        return digest.hexdigest()

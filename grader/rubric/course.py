@@ -1,0 +1,144 @@
+"""A course folder: `reference/ID/`, `stubs/ID/` and `data/ID/` for each assignment."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from grader.errors import AssignmentError, UsageError
+from grader.rubric.assignment import Assignment
+
+RUBRIC = "rubric.py"  # the checks, which the students' kit carries too
+MISTAKES = "mistakes.py"  # staff only: MISTAKES and CONVENTIONS
+MARKING = "marking.py"  # staff only: SEED, GUIDES and EQUIVALENT_MUTANTS
+
+
+class Course:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = (folder or _bundled_folder()).absolute()
+
+    def ids(self) -> list[str]:
+        return sorted(path.parent.name for path in self.folder.glob(f"reference/*/{RUBRIC}"))
+
+    def assignment(self, id: str, data: Path | None = None) -> Assignment:
+        """`data` holds files to use in place of the assignment's own."""
+        if id not in (ids := self.ids()):
+            known = f"Choose from {', '.join(ids)}." if ids else f"{self.folder} has none."
+            raise UsageError(f"There is no assignment {id!r}. {known}")
+        folder = self.folder / "reference" / id
+        assignment = load_rubric(folder / RUBRIC, id, self.folder / "data" / id)
+        for name in assignment.files + assignment.given:
+            if not (folder / name).is_file():
+                raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
+        _add_staff_files(assignment)
+        if data is not None:
+            _replace_data(assignment, data)
+        return assignment
+
+    def recognise(self, names: Collection[str], data: Path | None = None) -> Assignment:
+        """The one assignment that a submission with these file and function names is for."""
+        assignments = [self.assignment(id) for id in self.ids()]
+        found = {name.casefold() for name in names}
+        matches = {each.id: found & _names_in(each) for each in assignments}
+        # A clear case has everything that speaks for any other assignment, or twice as much.
+        clear = [
+            id
+            for id, own in matches.items()
+            if own
+            and all(
+                own > rival or len(own - rival) > 2 * len(rival - own)
+                for other, rival in matches.items()
+                if other != id
+            )
+        ]
+        if len(assignments) == 1:
+            clear = list(matches)
+        if not clear:
+            likely = [id for id, own in matches.items() if own] or list(matches)
+            raise UsageError(
+                "Cannot tell which assignment this is. "
+                f"Add --assignment with one of: {', '.join(likely)}."
+            )
+        chosen = next(each for each in assignments if each.id == clear[0])
+        if data is not None:
+            _replace_data(chosen, data)
+        return chosen
+
+
+def load_rubric(path: Path, id: str, data_folder: Path) -> Assignment:
+    found = [value for value in _run(path).values() if isinstance(value, Assignment)]
+    if len(found) != 1:
+        raise AssignmentError(f"{path}: it should make one Assignment, and makes {len(found)}")
+    assignment = found[0]
+    assignment.id, assignment.folder = id, path.parent
+    assignment.data_folder = data_folder
+    assignment.data_files = _files_in(data_folder)
+    return assignment
+
+
+def _bundled_folder() -> Path:
+    beside_engine = Path(__file__).parents[2]
+    installed = beside_engine / "grader_course"  # a checkout has reference/ itself
+    return installed if installed.is_dir() else beside_engine
+
+
+def _add_staff_files(assignment: Assignment) -> None:
+    path = assignment.folder / MARKING
+    marking = _run(path) if path.exists() else {}
+    if "SEED" not in marking:
+        raise AssignmentError(f"{path}: it should set SEED, the secret behind the grading cases")
+    assignment.seed = str(marking["SEED"])
+    assignment.guides = marking.get("GUIDES", {})
+    assignment.equivalent_mutants = marking.get("EQUIVALENT_MUTANTS", {})
+    path = assignment.folder / MISTAKES
+    edits = _run(path) if path.exists() else {}
+    assignment.mistakes = edits.get("MISTAKES", [])
+    assignment.conventions = edits.get("CONVENTIONS", [])
+    ids = set()
+    for edit in (*assignment.mistakes, *assignment.conventions):
+        if unknown := set(edit.targets) - set(assignment.targets):
+            raise AssignmentError(
+                f"{path}: {edit.name} is about {min(unknown)}, which is undeclared"
+            )
+        if edit.id in ids:
+            raise AssignmentError(f"{path}: there are two entries {edit.id}")
+        ids.add(edit.id)
+
+
+def _replace_data(assignment: Assignment, folder: Path) -> None:
+    if not folder.is_dir():
+        raise UsageError(f"--data {folder} is not a folder.")
+    own = _files_in(folder)
+    if missing := sorted(set(assignment.data_files) - set(own)):
+        raise UsageError(f"--data {folder} lacks {', '.join(missing)}.")
+    assignment.data_folder = folder
+    assignment.data_files = {name: own[name] for name in assignment.data_files}
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    paths = sorted(folder.glob("[!.]*"))
+    return {path.name: path.absolute() for path in paths if path.is_file()}
+
+
+def _names_in(assignment: Assignment) -> set[str]:
+    names = {target.root for target in assignment.targets.values()}
+    names.update(alias for target in assignment.targets.values() for alias in target.aliases)
+    names.update(target.file for target in assignment.targets.values() if target.kind != "answer")
+    return {name.casefold() for name in names}
+
+
+def _run(path: Path) -> dict[str, Any]:
+    """Run one of an author's files, and report any error at its line there."""
+    namespace = {"__name__": path.stem, "__file__": str(path)}
+    try:
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), namespace)
+    except SyntaxError as error:
+        raise AssignmentError(f"{path}, line {error.lineno}: {error.msg}") from error
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next((f.lineno for f in reversed(frames) if f.filename == str(path)), 1)
+        kind = "" if isinstance(error, AssignmentError) else f"{type(error).__name__}: "
+        raise AssignmentError(f"{path}, line {line}: {kind}{error}") from error
+    return namespace

@@ -1,0 +1,48 @@
+"""Properties that many homeworks need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.rubric.compare import expect
+from grader.rubric.forms import Array, vector
+
+STEP = 1e-5
+
+
+def expect_gradient(
+    gradient: Any, objectives: Callable[[list[Array]], Sequence[float]], point: Array
+) -> None:
+    """`gradient` agrees with central differences around `point`, in every coordinate.
+
+    `objectives` takes a list of points and gives the objective at each, so that they can go to the
+    worker in one batch: `lambda points: student.loss.each((X, y, w) for w in points)`.
+    """
+    steps = STEP * np.eye(point.size).reshape(point.size, *point.shape)
+    above, below = np.reshape(objectives([*(point + steps), *(point - steps)]), (2, *point.shape))
+    slopes = (above - below) / (2 * STEP)
+    # An epsilon inside a logarithm moves the slopes in proportion to the largest of them.
+    atol = 1e-3 * max(float(np.abs(slopes).max()), 1e-3)
+    message = "The gradient does not agree with finite differences of your own objective."
+    expect(gradient, slopes, message, name="gradient", rtol=1e-3, atol=atol)
+
+
+def shuffled(*arrays: Array) -> tuple[Array, ...]:
+    """The arrays with their rows in one other order, in which the first and last rows move."""
+    size = len(arrays[0])
+    order = np.roll(np.concatenate([np.arange(0, size, 2), np.arange(1, size, 2)]), 1)
+    return tuple(array[order] for array in arrays)
+
+
+def expect_row_by_row(predict: Callable[[Array], Any], queries: Array) -> None:
+    """A row's prediction depends on that row alone: not on the order, nor on the other rows."""
+    together = vector(predict(queries), "predictions", size=len(queries))
+    reordered, expected = shuffled(queries, together)
+    message = "The predictions change when the same rows come in another order."
+    expect(predict(reordered), expected, message, name="predictions")
+    kept = max(2, len(queries) // 2)
+    message = "The predictions for the first rows change when the other rows are left out."
+    expect(predict(queries[:kept]), together[:kept], message, name="predictions")

@@ -1,0 +1,121 @@
+"""Seeded inputs that are well conditioned by construction."""
+
+from __future__ import annotations
+
+import inspect
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from grader.errors import AssignmentError, GraderError
+
+REDRAWS = 1000
+HANDOUT_EVERY = 5  # one case in this many has the handout's own sizes
+
+
+class Case(Struct):
+    parameters: dict[str, Any]
+    args: tuple[Any, ...]
+    seed: int  # for the student's own random numbers
+
+
+class _Unsuitable(Exception):
+    pass
+
+
+def assume(condition: object) -> None:
+    """In a recipe: draw again unless `condition` holds. Use it to keep clear of ties."""
+    if not condition:
+        raise _Unsuitable
+
+
+class _RoundNumbers(np.random.Generator):
+    """Draws to one decimal place, for an input that a student can work through by hand."""
+
+    def normal(self, *args: Any, **kwargs: Any) -> Any:
+        return np.round(super().normal(*args, **kwargs), 1) + 0.0
+
+    def uniform(self, *args: Any, **kwargs: Any) -> Any:
+        return np.round(super().uniform(*args, **kwargs), 1) + 0.0
+
+
+class Recipe:
+    """Makes a check's arguments from a random generator and a few parameters."""
+
+    def __init__(
+        self,
+        build: Callable[..., Any],
+        choices: Mapping[str, Sequence[Any]],
+        handout: Mapping[str, Any],
+    ) -> None:
+        self.build = build
+        self.name: str = build.__name__
+        self.choices = choices
+        self.handout = handout
+        parameters = inspect.signature(build).parameters
+        self.is_random = "rng" in parameters
+        self._needs_reference = "reference" in parameters
+        unknown = {*choices, *handout} - set(parameters) or set(handout) - set(choices)
+        if unknown:
+            raise AssignmentError(f"the recipe {self.name} has no parameter {min(unknown)}")
+        if not all(len(values) for values in choices.values()):
+            raise AssignmentError(f"a parameter of the recipe {self.name} has no values")
+
+    def cases(self, seed: str, reference: Callable[[], Any]) -> Iterator[Case]:
+        """The same endless cases for the same seed; the first is the simplest, in round numbers.
+
+        These carry marks, so Hypothesis does not draw them: what it draws for a seed depends on
+        the modules that happen to be installed.
+        """
+        chooser = random.Random(f"{seed}/{self.name}")
+        rng = np.random.default_rng(chooser.getrandbits(64))
+        simplest = {name: values[0] for name, values in self.choices.items()}
+        yield self.round_case(simplest, chooser.getrandbits(31), reference)
+        for index in count(1):
+            parameters = {name: chooser.choice(values) for name, values in self.choices.items()}
+            if index % HANDOUT_EVERY == 1:
+                parameters.update(self.handout)
+            yield Case(parameters, self._draw(rng, parameters, reference), chooser.getrandbits(31))
+
+    def round_case(
+        self, parameters: dict[str, Any], seed: int, reference: Callable[[], Any]
+    ) -> Case:
+        rng = _RoundNumbers(np.random.PCG64(seed))
+        return Case(parameters, self._draw(rng, parameters, reference), seed)
+
+    def _draw(
+        self, rng: np.random.Generator, parameters: dict[str, Any], reference: Callable[[], Any]
+    ) -> tuple[Any, ...]:
+        supplied = dict(parameters)
+        if self.is_random:
+            supplied["rng"] = rng
+        if self._needs_reference:
+            supplied["reference"] = reference()
+        for _ in range(REDRAWS):
+            try:
+                args = self.build(**supplied)
+            except _Unsuitable:
+                continue
+            return args if isinstance(args, tuple) else (args,)
+        raise GraderError(f"the recipe {self.name} found no suitable input for {parameters}")
+
+
+def recipe(
+    *, handout: Mapping[str, Any] | None = None, **choices: Sequence[Any]
+) -> Callable[[Callable[..., Any]], Recipe]:
+    """Turn `function(rng, n, d, ...) -> arguments` into a recipe.
+
+    Each keyword lists a parameter's values, simplest first. `handout` gives the values that the
+    handout uses; code that is right only there gets part marks. Without `rng` the recipe is one
+    fixed case. With a parameter `reference` it can call the staff's solution.
+    """
+    return lambda build: Recipe(build, choices, handout or {})
+
+
+@recipe()
+def no_input() -> tuple[()]:
+    return ()

@@ -1,0 +1,447 @@
+"""CMU 10-601, homework 4: gradient descent and logistic regression."""
+
+import numpy as np
+
+from grader import (
+    Assignment,
+    Late,
+    assume,
+    colour_of,
+    column,
+    expect,
+    expect_gradient,
+    find_boundary,
+    find_curve,
+    flag,
+    matrix,
+    recipe,
+    require,
+    require_labels,
+    require_legend,
+    scalar,
+    sequence,
+    series_of,
+    shared,
+    shows_points,
+    shuffled,
+    text,
+    vector,
+)
+
+hw = Assignment("Gradient descent and logistic regression", late=Late(days=2, credit=0.5))
+
+HELPERS = ["LR_CalcObj", "LR_CalcGrad", "LR_UpdateParams", "LR_CheckConv"]
+CLASSIFIER = ["LR_GradientAscent", "LR_PredictLabels"]
+
+code = hw.file("logistic_regression.py")
+code.function("LR_CalcObj", {"obj": scalar})
+code.function("LR_CalcGrad", {"grad": column})
+code.function("LR_UpdateParams", {"wHat": column})
+code.function("LR_CheckConv", {"hasConverged": flag}, aliases=["LR_CheckConvg"])
+code.function("LR_GradientAscent", {"wHat": column, "objVals": vector}, uses=HELPERS)
+code.function("LR_PredictLabels", {"yHat": column, "numErrors": scalar})
+
+experiments = hw.file("experiments.py")
+experiments.function("count_test_errors", {"numErrors": scalar}, uses=CLASSIFIER)
+experiments.function("plot_objective", draws=True)
+experiments.function("plot_learning_curve", uses=CLASSIFIER, draws=True)
+experiments.function("plot_decision_boundary", draws=True)
+
+answers = hw.answers()
+answers.function("density", {"density": scalar})
+answers.function("log_likelihood", {"log-likelihood": scalar})
+answers.function("objective", {"f": scalar})
+answers.function("objective_gradient", {"gradient": vector})
+answers.function("descent_update", {"w": vector})
+answers.function("logistic_log_likelihood", {"log-likelihood": scalar})
+answers.function("partial_w0", {"derivative": scalar})
+answers.function("partial_wj", {"derivative": scalar})
+answers.value("TEST_ERRORS", scalar)
+answers.value("ITERATIONS", scalar)
+answers.function("boundary", {"result": scalar})
+answers.value("BOUNDARY_SHAPE", text)
+
+
+# Inputs
+
+SIGMAS = [2.0, 0.7, 1.3]
+
+
+@recipe(sigma=SIGMAS)
+def observation(rng, sigma):
+    x1, x2, y = rng.uniform(-1.5, 1.5, 3).tolist()
+    assume(abs(x1) > 0.2 and abs(abs(x1) - 1) > 0.1)
+    return rng.uniform(-0.5, 0.5, 4), x1, x2, y, sigma
+
+
+@recipe(n=range(3, 20), sigma=SIGMAS)
+def observations(rng, n, sigma):
+    return rng.normal(size=4), *rng.normal(size=(3, n)), sigma
+
+
+@recipe(n=range(3, 20), sigma=SIGMAS)
+def rival_weights(rng, n, sigma):
+    return rng.normal(size=(6, 4)), *rng.normal(size=(3, n)), sigma
+
+
+@recipe(eta=[0.5, 0.01, 0.2])
+def descent_step(rng, eta):
+    return rng.normal(size=4), rng.normal(size=4), eta
+
+
+@recipe(n=range(3, 25), p=range(2, 14), handout={"p": 10})
+def examples(rng, n, p):
+    """Unbalanced labels, a bias well away from zero, and logits of moderate size, never zero."""
+    X = rng.normal(size=(n, p))
+    y = (rng.random((n, 1)) < 0.65).astype(float)
+    w = rng.normal(scale=0.8 / np.sqrt(p), size=(p + 1, 1))
+    w[0] = rng.uniform(0.3, 1) * (-1) ** n
+    distances = np.abs(w[0] + X @ w[1:])
+    assume(0 < y.sum() < n and distances.min() > 0.01 and distances.max() < 4)
+    return X, y, w
+
+
+@recipe(n=range(3, 25), p=range(2, 14))
+def flat_examples(rng, n, p):
+    X, y, w = examples.build(rng, n, p)
+    return X, y.ravel(), w.ravel()
+
+
+@recipe(n=range(3, 25), p=range(2, 14))
+def flat_examples_and_index(rng, n, p):
+    return *flat_examples.build(rng, n, p), int(rng.integers(1, p + 1))
+
+
+@recipe()
+def huge_logits():
+    return np.array([[900.0], [-900.0]]), np.array([[0.0], [1.0]]), np.array([[0.5], [1.0]])
+
+
+@recipe(p=range(2, 14), eta=[0.5, 0.01, 0.2, 0.003], handout={"p": 10, "eta": 0.01})
+def ascent_step(rng, p, eta):
+    return rng.normal(size=(p + 1, 1)), rng.normal(scale=3, size=(p + 1, 1)), eta
+
+
+@recipe(
+    tol=[0.5, 0.001, 0.02, 1e-5], change=[-2.0, 0.5, -0.9, 0.95, 1.05, 3.0], handout={"tol": 0.001}
+)
+def objectives(rng, tol, change):
+    """The objective moves by `change` tolerances, so never by exactly one."""
+    old = float(rng.uniform(-300, -5))
+    return old, old + change * tol, tol
+
+
+@recipe(n=[6, 70, 90, 120, 150], p=[2, 3, 5, 10, 12], handout={"p": 10})
+def training_set(rng, n, p):
+    """Labels that no boundary separates, so that the ascent converges in a few dozen steps."""
+    X = rng.normal(size=(n, p))
+    y = (X[:, :1] + rng.normal(scale=2.5, size=(n, 1)) > -0.8).astype(float)
+    repeats = n // 3
+    X[-repeats:], y[-repeats:] = X[:repeats], 1 - y[:repeats]
+    assume(2 * y.sum() != n)
+    return X, y
+
+
+@recipe()
+def course_data():
+    from scipy.io import loadmat
+
+    data = loadmat(hw.data("HW4Data.mat"))
+    return tuple(data[name].astype(float) for name in ("XTrain", "yTrain", "XTest", "yTest"))
+
+
+@recipe(n=[30])
+def objective_values(rng, n):
+    return -60 - np.sort(rng.uniform(0, 300, n))[::-1]
+
+
+@recipe(p=range(2, 8))
+def weights_and_points(rng, p):
+    w, points = rng.normal(size=p + 1), rng.normal(size=(8, p))
+    assume(abs(w[0]) > 0.3 and np.abs(w[0] + points @ w[1:]).min() > 0.01)
+    return w, points
+
+
+@recipe()
+def two_strong_features():
+    """The bias is the largest weight, and the largest feature weight is negative."""
+    X = np.random.default_rng(0).normal(size=(40, 5))
+    w = np.array([[3.0], [0.4], [-2.5], [-0.1], [1.5], [0.2]])
+    return X - X.mean(axis=0), (X[:, 3:4] > X[:, 1:2]).astype(float), w
+
+
+# Problem 1
+
+hw.question("1a", "The density of y").matches("density", observation, points=8)
+
+part = hw.question("1b", "The conditional log-likelihood")
+
+
+@part.compares("log_likelihood", rival_weights, points=8, cases=30, atol=1e-4)
+def up_to_constants(code, weights, *data):
+    """It is right, up to terms and positive factors that do not depend on w."""
+    values = np.array(code.log_likelihood.each((w, *data) for w in weights))
+    require(np.ptp(values) > 0, "The log-likelihood does not depend on w.")
+    return {
+        "values for six w, rescaled to run from 0 to 1": (values - values.min()) / np.ptp(values)
+    }
+
+
+part = hw.question("1c", "A function to minimise")
+
+
+@part.compares("objective", rival_weights, points=8, cases=50)
+def ranks_weights(code, weights, *data):
+    """It is lower wherever the likelihood is higher."""
+    values = np.array(code.objective.each((w, *data) for w in weights))
+    return {"ranks of six w, from lowest f": (values[:, None] > values).sum(axis=1)}
+
+
+part = hw.question("1d", "Its gradient")
+
+
+@part.holds("objective_gradient", observations, points=8)
+def is_gradient_of_objective(student, w, x1, x2, y, sigma):
+    """It agrees with finite differences of your own f."""
+    gradient, other = student.objective_gradient.each((w, x1, x2, t, sigma) for t in (y, y + 1))
+    require(not np.array_equal(gradient, other), "The gradient does not depend on y.")
+    expect_gradient(
+        gradient, lambda ws: student.objective.each((v, x1, x2, y, sigma) for v in ws), w
+    )
+
+
+hw.question("1e", "The update rule").matches("descent_update", descent_step, points=8)
+
+
+# Problem 2
+
+part = hw.question("2a", "The conditional log-likelihood")
+part.matches("logistic_log_likelihood", flat_examples, points=5, rtol=1e-3)
+
+part = hw.question("2b", "Its partial derivatives")
+part.matches("partial_w0", flat_examples, points=2.5)
+part.matches("partial_wj", flat_examples_and_index, points=2.5)
+
+part = hw.question("2c", "Logistic regression by gradient ascent")
+part.matches("LR_CalcObj", examples, points=4, rtol=1e-3, seconds=2)
+hw.advise_on_overflow("LR_CalcObj", huge_logits)
+
+
+@part.holds("LR_CalcObj", examples, points=1, seconds=2)
+def ignores_row_order(student, X, y, w):
+    """The order of the examples does not matter."""
+    before, after = student.LR_CalcObj.each([(X, y, w), (*shuffled(X, y), w)])
+    expect(after, before, "The objective changes when the rows come in another order.", name="obj")
+
+
+part.matches("LR_CalcGrad", examples, points=4, atol=1e-5, seconds=2)
+
+
+@part.holds("LR_CalcGrad", examples, points=1, cases=5, seconds=2)
+def agrees_with_objective(student, X, y, w):
+    """It agrees with finite differences of your own objective."""
+    gradient = student.LR_CalcGrad(X, y, w)
+    expect_gradient(gradient, lambda ws: student.LR_CalcObj.each((X, y, v) for v in ws), w)
+
+
+part.matches("LR_UpdateParams", ascent_step, points=4, seconds=2)
+
+
+@part.holds("LR_UpdateParams", ascent_step, points=1, seconds=2)
+def goes_uphill(student, w, grad, eta):
+    """A step goes in the direction of the gradient."""
+    step = column(student.LR_UpdateParams(w, grad, eta), "wHat", size=len(w)) - w
+    require(np.sum(step * grad) > 0, "The step does not go in the direction of the gradient.")
+
+
+part.matches("LR_CheckConv", objectives, points=4, seconds=2)
+
+
+@part.holds("LR_CheckConv", objectives, points=1, seconds=2)
+def is_symmetric(student, old, new, tol):
+    """No change has converged, and a fall counts as much as a rise."""
+    forth, back, still = student.LR_CheckConv.each(
+        [(old, new, tol), (new, old, tol), (old, old, tol)]
+    )
+    require(still, "An objective that does not change at all should count as converged.")
+    require(forth == back, "A rise and a fall of the same size get different answers.")
+
+
+part.matches("LR_GradientAscent", training_set, points=3.5, cases=10, rtol=1e-3, atol=1e-5)
+part.must_call("LR_GradientAscent", HELPERS, points=0.5)
+
+
+@part.holds("LR_GradientAscent", training_set, points=1, cases=2)
+def climbs(student, X, y):
+    """The objective rises, and no step lowers it."""
+    _, values = student.LR_GradientAscent(X, y)
+    require((np.diff(values) > -1e-9).all(), "A step of the ascent lowers the objective.")
+    require(values[-1] > values[0], "The objective does not rise.")
+
+
+part.matches("LR_PredictLabels", examples, points=4, seconds=2)
+
+
+@part.holds("LR_PredictLabels", examples, points=1, seconds=2)
+def counts_own_errors(student, X, y, w):
+    """`numErrors` counts your own wrong labels, and the labels do not depend on `yTest`."""
+    (labels, errors), (blind, _) = student.LR_PredictLabels.each([(X, y, w), (X, 1 - y, w)])
+    wrong = np.sum(column(labels, "yHat", size=len(y)) != y)
+    expect(errors, wrong, "`numErrors` is not the number of wrong labels.", name="numErrors")
+    expect(blind, labels, "The predicted labels depend on `yTest`.", name="yHat")
+
+
+@shared
+def own_run(student, XTrain, yTrain, XTest, yTest):
+    """The student's objective values and number of test errors on the course's data."""
+    w, values = student.LR_GradientAscent(XTrain, yTrain)
+    return values, student.LR_PredictLabels(XTest, yTest, w)[1]
+
+
+part = hw.question("2d", "Train and predict")
+
+
+@part.holds("count_test_errors", course_data, points=0, seconds=30)
+def trains_then_tests(student, *data):
+    """It gives the test errors of your own classifier."""
+    expect(student.count_test_errors(*data), own_run(student, *data)[1], name="numErrors")
+
+
+part = hw.question("2e", "The number of test errors")
+
+
+@part.holds("TEST_ERRORS", course_data, points=5, seconds=30)
+def is_own_error_count(student, *data):
+    """It is the number that your own code gives."""
+    _, errors = own_run(student, *data)
+    require(errors == student.TEST_ERRORS, "This is not the number of errors that your code makes.")
+
+
+part = hw.question("2f", "The objective during training")
+
+
+@shared
+def objective_plot(student, values):
+    return student.plot_objective.run(values).axes
+
+
+@part.holds("plot_objective", objective_values, points=2, cases=1)
+def shows_objective(student, values):
+    """The plot shows the objective against the iteration."""
+    find_curve(objective_plot(student, values), "the objective", values)
+
+
+@part.holds("plot_objective", objective_values, points=1, cases=1)
+def is_labelled(student, values):
+    """The plot has axis labels and a title."""
+    require_labels(objective_plot(student, values), title=True)
+
+
+@part.holds("ITERATIONS", course_data, points=2, seconds=30)
+def is_own_iteration_count(student, *data):
+    """It is the number that your own code takes."""
+    values, _ = own_run(student, *data)
+    is_close = abs(student.ITERATIONS - len(values)) <= 1  # the start may count, or not
+    require(is_close, "This is not the number of iterations that your code takes.")
+
+
+part = hw.question("2g", "The learning curve")
+SIZES = np.arange(10, 501, 10)
+
+
+@shared
+def learning_run(student, *data):
+    return student.plot_learning_curve.run(*data, watch=["LR_GradientAscent"])
+
+
+@shared
+def learning_curves(student, XTrain, yTrain, XTest, yTest):
+    """The drawn training and test curves, found from the fits that the student's code made."""
+    run = learning_run(student, XTrain, yTrain, XTest, yTest)
+    fits = run.calls_to("LR_GradientAscent")
+    fits = [fit for fit in fits if len(fit.args) > 1][-len(SIZES) :]
+    subsets = [(matrix(fit.args[0], "XTrain"), column(fit.args[1], "yTrain")) for fit in fits]
+    sizes = [len(y) for _, y in subsets]
+    require(sizes == list(SIZES), "It should train once for each k in 10, 20, ..., 500.")
+    rows = {row.tobytes() for row in np.hstack([XTrain, yTrain])}
+    for X, y in subsets:
+        drawn = {row.tobytes() for row in np.hstack([X, y])} if len(X) == len(y) else set()
+        require(drawn <= rows, "A subset has examples or labels that the training set does not.")
+        require(len(drawn) == len(y), "A subset should have k different examples.")
+    require(not np.array_equal(subsets[0][0], XTrain[:10]), "The subsets should be random.")
+
+    weights = [column(sequence(fit.value, size=2)[0], "wHat") for fit in fits]
+    on_subsets = student.LR_PredictLabels.each(
+        (*s, w) for s, w in zip(subsets, weights, strict=True)
+    )
+    on_test = student.LR_PredictLabels.each((XTest, yTest, w) for w in weights)
+    training, test = (np.array([errors for _, errors in each]) for each in (on_subsets, on_test))
+    units = [(1, 1), (SIZES, len(yTest)), (SIZES / 100, len(yTest) / 100)]
+    heights = [series.y[-1] for series in series_of(run.axes) if series.y]
+    per_subset, per_test = min(units, key=lambda u: np.abs(heights - test[-1] / u[1]).min())
+    return (
+        find_curve(run.axes, "the training error", training / per_subset, SIZES),
+        find_curve(run.axes, "the test error", test / per_test, SIZES),
+    )
+
+
+@part.holds("plot_learning_curve", course_data, points=4, seconds=120)
+def shows_both_errors(student, *data):
+    """The plot shows the training and test error of your fits, against k."""
+    learning_curves(student, *data)
+
+
+@part.holds("plot_learning_curve", course_data, points=2, seconds=120)
+def is_blue_and_red(student, *data):
+    """The training error is blue, the test error is red, and a legend names them."""
+    drawn = series_of(learning_run(student, *data).axes)
+    named = {colour_of(curve): curve for curve in sorted(drawn, key=lambda c: bool(c.label))}
+    require({"blue", "red"} <= set(named), "The plot should have a blue line and a red line.")
+    require_legend([named["blue"], named["red"]])
+    # Ten examples in ten dimensions are fitted without error, so the training curve starts lower.
+    require(
+        named["blue"].y[:1] <= named["red"].y[:1], "The training error should be the blue line."
+    )
+
+
+part.prose("explanation", "How the two errors change with k, and why", points=4)
+
+part = hw.question("2h", "The decision boundary", extra_credit=True)
+part.matches("BOUNDARY_SHAPE", points=2, title="The shape is named rightly")
+
+
+@part.compares("boundary", weights_and_points, points=3, cases=50)
+def separates(code, w, points):
+    """It changes sign where the predicted label changes."""
+    signs = np.sign(code.boundary.each((w, x) for x in points))
+    return {"on the first point's side (1) or the other (-1)": signs * signs[0]}
+
+
+part = hw.question("2i", "A plot of the decision boundary", extra_credit=True)
+
+
+@shared
+def boundary_plot(student, X, y, w):
+    """The plot, and the indices of its horizontal and vertical features."""
+    axes = student.plot_decision_boundary.run(X, y, w).axes
+    orders = [order for order in ([1, 3], [3, 1]) if shows_points(axes, X[:, order])]
+    require(orders, "The points are not the two features with the largest absolute weights.")
+    return axes, orders[0]
+
+
+@part.holds("plot_decision_boundary", two_strong_features, points=2.5)
+def shows_examples(student, X, y, w):
+    """The examples are drawn in the two strongest features: label 1 in blue, label 0 in red."""
+    axes, features = boundary_plot(student, X, y, w)
+    for label, colour in ((1, "blue"), (0, "red")):
+        points = X[y.ravel() == label][:, features]
+        require(shows_points(axes, points, colour), f"Label {label} should be {colour}.")
+
+
+@part.holds("plot_decision_boundary", two_strong_features, points=2.5)
+def shows_boundary(student, X, y, w):
+    """The boundary is a black line in the right place."""
+    axes, features = boundary_plot(student, X, y, w)
+    line = find_boundary(axes, [w[0], *w[1:][features]], within=0.05)
+    require(line, "No line follows the decision boundary.")
+    require(colour_of(line) == "black", "The boundary should be black.")
