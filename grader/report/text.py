@@ -119,7 +119,7 @@ def _evidence(evidence: Evidence) -> Iterator[str]:
     yield _block("Where", "\n".join(filter(str.strip, frames)))
     yield _block("Input", "\n".join(_value(shown, shown.name) for shown in evidence.inputs))
     compared = [(evidence.actual, "Yours"), (evidence.expected, "Expected")]
-    lines = [_value(shown, label) for shown, label in compared if shown]
+    lines = [_value(shown, f"{label} ({shown.name})") for shown, label in compared if shown]
     if any(shown.marked for shown, _ in compared if shown):
         lines.append("* marks the entries that differ.")
     if evidence.tolerance:

@@ -67,7 +67,15 @@ def pending(result: Result) -> str:
     if not result.pending:
         return ""
     who = "at grading" if result.self_check else "by staff"
-    return f"{points(result.pending)} pending: still to be marked {who}, not lost."
+    extra = sum(
+        item.max_score
+        for question in result.questions
+        if question.extra_credit and result.counts(question)
+        for item in result.items_of(question)
+        if item.status in WAITING
+    )
+    of_which = f" ({number(extra)} of extra credit)" if extra else ""
+    return f"{points(result.pending)} pending{of_which}: still to be marked {who}, not lost."
 
 
 def standing(result: Result, question: Question) -> str:
@@ -107,5 +115,5 @@ def cause(item: Item) -> str:
         return ""
     helpers = names(item.caused_by)
     if item.status == "passed":
-        return f"Right, given your {helpers}: the mistake there costs nothing more here."
+        return f"Right, given your {helpers}: a mistake costs only once."
     return f"Fix {helpers} first: this depends on {'it' if len(item.caused_by) == 1 else 'them'}."

@@ -143,6 +143,12 @@ def test_waiting_points_are_never_shown_as_lost(status):
     assert ("our fault" in html) == (status == "grader_error")
 
 
+def test_pending_extra_credit_is_told_apart():
+    questions = [Question("1", "Main"), Question("2", "Bonus", extra_credit=True)]
+    graded = result(item(status="pending"), item("2", status="pending"), questions=questions)
+    assert "4 points pending (2 of extra credit)" in render_html(graded)
+
+
 def test_a_partial_run_says_so():
     html = render_html(result(item(), item(status="pending"), only=["f"], self_check=True))
     assert "Only <code>f</code> ran" in html
