@@ -12,12 +12,13 @@ RUN apt-get update \
 ENV PATH=/opt/grader/bin:$PATH LANG=C.UTF-8 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
 # Installing the project with no source in it keeps this layer cached when the source changes.
+# Setuptools goes because its hook slows every start of Python.
 WORKDIR /src
 COPY pyproject.toml constraints.txt ./
 RUN python3 -m venv /opt/grader \
     && mkdir grader reference stubs data && touch README.md \
     && pip install --constraint constraints.txt hatchling '.[dask]' \
-    && pip uninstall --yes grader
+    && pip uninstall --yes grader setuptools
 
 # What a course's own assignments import, separated by spaces: "pandas scikit-learn".
 ARG EXTRA_PACKAGES=

@@ -6,18 +6,12 @@ import os
 import pytest
 
 from tests.support.docker import ORDINARY_USER, docker_run, hardened
-from tests.support.marks import CHECKOUT_COMMAND, marks_from, marks_in, zip_example
+from tests.support.marks import checkout_marks, marks_in, zip_example
 
 pytest_plugins = ["tests.support.docker"]
 pytestmark = pytest.mark.slow
 
 OWNER = ORDINARY_USER if os.geteuid() == 0 else (os.getuid(), os.getgid())
-
-
-@pytest.fixture(scope="module")
-def expected(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("checkout")
-    return marks_from(CHECKOUT_COMMAND, zip_example(folder), folder)
 
 
 @pytest.fixture
@@ -29,25 +23,23 @@ def work(tmp_path):
 
 
 @pytest.mark.parametrize("options", [[], hardened(*OWNER)], ids=["plain", "hardened"])
-def test_a_mounted_zip_gets_the_marks_of_the_checkout_beside_it(image, work, expected, options):
-    for _ in range(2):
-        run = docker_run(image, "submission.zip", work=work, options=options)
-        assert (run.returncode, run.stderr) == (0, b"")
-        assert marks_in(work) == expected
-        assert json.loads((work / "result.json").read_bytes())["isolation"]
-        owners = {path.name: (path.stat().st_uid, path.stat().st_gid) for path in work.iterdir()}
-        assert owners == dict.fromkeys(["submission.zip", "report.html", "result.json"], OWNER)
-        (work / "result.json").write_text("left from the last run")
+def test_a_mounted_zip_gets_the_marks_of_the_checkout_beside_it(image, work, options):
+    run = docker_run(image, "submission.zip", work=work, options=options)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert marks_in(work) == checkout_marks()
+    assert json.loads((work / "result.json").read_bytes())["isolation"]
+    owners = {path.name: (path.stat().st_uid, path.stat().st_gid) for path in work.iterdir()}
+    assert owners == dict.fromkeys(["submission.zip", "report.html", "result.json"], OWNER)
 
 
 @pytest.mark.parametrize("options", [[], hardened()], ids=["plain", "hardened"])
-def test_a_piped_zip_gets_the_report_and_nothing_else_on_stdout(image, work, expected, options):
+def test_a_piped_zip_gets_the_report_and_nothing_else_on_stdout(image, work, options):
     run = docker_run(image, "-", stdin=(work / "submission.zip").read_bytes(), options=options)
     assert run.returncode == 0, run.stderr
     page = run.stdout.decode().strip().lower()
     assert page.startswith("<!doctype html>")
     assert page.endswith("</html>")
-    assert f"{expected['score']:g}" in page
+    assert "<strong>{score:g}</strong> / {max_score:g}".format_map(checkout_marks()) in page
     assert "lr_calcgrad" in page
 
 

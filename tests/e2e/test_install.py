@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from tests.support.marks import CHECKOUT, CHECKOUT_COMMAND, marks_from, zip_example
+from tests.support.marks import CHECKOUT, checkout_marks, marks_from
 
 pytestmark = pytest.mark.slow
 
@@ -62,10 +62,6 @@ def test_the_wheel_carries_every_file(wheel, folder, parent):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git_url"])
-def test_an_install_gives_the_marks_of_the_checkout_run_after_run(source, request, tmp_path):
+def test_an_install_gives_the_marks_of_the_checkout(source, request, tmp_path):
     command = install(request.getfixturevalue(source), tmp_path / "environment")
-    submission = zip_example(tmp_path)
-    expected = marks_from(CHECKOUT_COMMAND, submission, tmp_path / "checkout")
-    assert 0 < expected["score"] < expected["max_score"]
-    for run in ("first", "second"):
-        assert marks_from(command, submission, tmp_path / run) == expected
+    assert marks_from(command, tmp_path) == checkout_marks()

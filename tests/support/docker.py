@@ -7,11 +7,11 @@ import fcntl
 import os
 import subprocess
 import uuid
-from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).parents[2]
+from tests.support.marks import CHECKOUT
+
 ORDINARY_USER = (1234, 4321)
 
 

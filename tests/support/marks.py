@@ -4,11 +4,12 @@ import json
 import shutil
 import subprocess
 import sysconfig
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 CHECKOUT = Path(__file__).parents[2]
 EXAMPLE = CHECKOUT / "examples" / "cmu10601-hw4"
-CHECKOUT_COMMAND = Path(sysconfig.get_path("scripts")) / "grader"
 
 
 def zip_example(folder):
@@ -24,7 +25,14 @@ def marks_in(folder):
     return {key: result[key] for key in ("assignment", "score", "max_score", "pending")} | verdicts
 
 
-def marks_from(command, submission, out):
-    out.mkdir(exist_ok=True)
-    subprocess.run([command, submission, "--out", out], cwd=out, check=True)
-    return marks_in(out)
+def marks_from(command, folder):
+    subprocess.run([command, zip_example(folder)], cwd=folder, check=True)
+    return marks_in(folder)
+
+
+@cache
+def checkout_marks():
+    with TemporaryDirectory() as folder:
+        marks = marks_from(Path(sysconfig.get_path("scripts")) / "grader", Path(folder))
+    assert 0 < marks["score"] < marks["max_score"], "the example is partly right"
+    return marks
