@@ -32,7 +32,7 @@ class Cluster:
         run = hashlib.sha256(ascii((socket.gethostname(), out)).encode()).hexdigest()[:16]
         self._name = f"grader-{run}"
         self._client.register_plugin(_Course(assignment, trust), name=self._name)
-        self._executor = self._client.get_executor(pure=False)
+        self._executor = self._client.get_executor(pure=False)  # type: ignore[no-untyped-call]
         if not self.size():
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
 

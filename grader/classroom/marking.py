@@ -36,10 +36,11 @@ class Summary(Struct, kw_only=True):
 
     student: Student
     standing: Standing
+    has_score: bool  # false until staff mark a submission that could not be graded
     score: float
     max_score: float
     pending: float
-    questions: dict[str, float]  # points earned, before adjustments
+    questions: dict[str, float]  # points earned before adjustments, where any are marked
     adjustments: float
     submitted: datetime | None
     lateness: timedelta | None
@@ -49,10 +50,6 @@ class Summary(Struct, kw_only=True):
     @property
     def final(self) -> bool:
         return self.standing == "final"
-
-    @property
-    def has_score(self) -> bool:
-        return self.final or WHOLE not in self.questions
 
     @property
     def late(self) -> str:
@@ -83,9 +80,14 @@ def outline_of(assignment: Assignment, chosen: str | None) -> Result:
 
 
 class Marker:
-    def __init__(self, assignment: Assignment, chosen: str | None, policy: Policy) -> None:
+    """`digest` is that of an up-to-date record."""
+
+    def __init__(
+        self, assignment: Assignment, digest: str, chosen: str | None, policy: Policy
+    ) -> None:
+        self._digest = digest
         self.outline = outline_of(assignment, chosen)
-        self.undecided = chosen is None and bool(assignment.options)
+        self._undecided = chosen is None and bool(assignment.options)
         self.guides = assignment.guides
         self._rule = assignment.late
         self._policy = policy
@@ -112,20 +114,24 @@ class Marker:
         else:
             case.requests.clear()  # no mark can change a zero
 
-        standing: Standing = "pending" if case.requests or self.undecided else "final"
+        outdated = record.grader != self._digest
+        if outdated:
+            case.notes.append("The rubric or the grader has changed: give that download again.")
+        waits = case.requests or self._undecided or outdated
+        standing: Standing = "pending" if waits else "final"
         if case.requests and any(item.status in WAITING for item in result.items):
             if result.has_grader_error:
                 standing = "grader_error"
             elif record.problem:
                 standing = "unreadable"
-        counted = [question for question in result.questions if result.counts(question)]
         summary = Summary(
             student=student,
             standing=standing,
+            has_score=not (record.problem and case.requests and result.pending),
             score=result.score,
             max_score=result.max_score,
             pending=result.pending if case.requests else 0.0,
-            questions={q.id: sum(item.score for item in result.items_of(q)) for q in counted},
+            questions=_earned(result),
             adjustments=sum(adjustment.points for adjustment in result.adjustments),
             submitted=self._policy.submitted(student),
             lateness=lateness,
@@ -254,6 +260,15 @@ class _Case:
             out_of = self.items[item].max_score if item in self.items else None
             who = (student.group, "") if student.group else (student.id, student.name)
             self.requests.append(Request(*who, item, out_of, about, student.attempt))
+
+
+def _earned(result: Result) -> dict[str, float]:
+    counted = {question.id for question in result.questions if result.counts(question)}
+    earned: dict[str, float] = {}
+    for item in result.items:
+        if item.question in counted and item.status not in WAITING:
+            earned[item.question] = earned.get(item.question, 0.0) + item.score
+    return earned
 
 
 def _taken_off(mark: Mark, default_reason: str) -> Adjustment:

@@ -12,9 +12,11 @@ from grader.classroom.sheets import Row, Sheet
 from grader.errors import UsageError
 
 _WHO = (
-    *("student", "student id", "id", "identifier", "sid", "sis user id", "sis login id"),
-    *("user name", "username", "login", "email", "email address", "group", "group name", "name"),
+    *("student", "student id", "student number", "identifier", "sid", "sis user id"),
+    *("sis login id", "user name", "username", "login", "email", "email address", "id"),
 )
+# Only for a row with nothing better, so that a namesake never gets another's row.
+_WHO_ROUGHLY = ("group", "group name", "name", "full name")
 _WHEN = ("submitted", "submitted at", "submission time", "last modified (submission)", "time")
 _EXTENSION = ("due", "days", "hours")
 
@@ -83,13 +85,16 @@ class Policy:
                 raise row.error(f"{student.id} has a different extension in an earlier row")
 
     def _students_of(self, sheet: Sheet, rows: list[Row]) -> Iterator[tuple[Row, Student]]:
-        columns = [sheet.column(name) for name in _WHO if name in sheet.names]
+        exact, rough = ([sheet.column(name) for name in names] for names in (_WHO, _WHO_ROUGHLY))
         for row in rows:
-            # The best column that is filled decides: a namesake must not get another's row.
-            column = next((column for column in columns if row[column]), None)
-            students = self._roster.find(row, column)
+            columns = [c for c in exact if row[c]] or [c for c in rough if row[c]]
+            if not columns:
+                raise row.error("it names no student")
+            found = (self._roster.find(row, column) for column in columns)
+            students = next(filter(None, found), [])
             if not students:
-                unknown = row.error(f"no submission is from {row[column]!r}, so it has no effect.")
+                who = row[columns[0]]
+                unknown = row.error(f"no submission is from {who!r}, so it has no effect.")
                 self.warnings.append(str(unknown))
             for student in students:
                 yield row, student
@@ -105,6 +110,6 @@ class Policy:
 
 def _open(path: Path, what: tuple[str, ...], wanted: str) -> Sheet:
     def is_header(names: list[str]) -> bool:
-        return any(name in _WHO for name in names) and any(name in what for name in names)
+        return bool({*_WHO, *_WHO_ROUGHLY} & {*names} and {*what} & {*names})
 
     return Sheet(path, is_header, f"the columns {wanted}")

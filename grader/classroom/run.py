@@ -63,7 +63,7 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
             )
         headings = folder.headings()
         present = [student for hand_in in sorting.hand_ins for student in hand_in.students]
-        everyone = [*map(msgspec.structs.replace, present), *_absent(headings, present, digest)]
+        everyone = [*map(msgspec.structs.replace, present), *_absent(headings, present)]
         gradebook = None
         if export:
             gradebook = Gradebook(export, settings.column, outline_of(assignment, chosen))
@@ -89,7 +89,7 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
             pool = stack.enter_context(closing(_cluster(workers, assignment, folder)))
         grading.grade(changed, pool)
 
-        marker = Marker(assignment, chosen, policy)
+        marker = Marker(assignment, digest, chosen, policy)
         overview = Overview(marker.outline, policy.due)
         overview.graded = sum(len(hand_in.students) for hand_in in changed)
         overview.failures = grading.failures
@@ -178,14 +178,13 @@ class _Grading:
             self._folder.write(Record(student=student, grader=self._digest, **fields))
 
 
-def _absent(headings: dict[str, Heading], present: list[Student], digest: str) -> Iterator[Student]:
+def _absent(headings: dict[str, Heading], present: list[Student]) -> Iterator[Student]:
     """Students of earlier downloads keep their rows: the latest may hold just a few latecomers."""
     known = {name for student in present for name in [student.id, *student.aliases]}
     for heading in headings.values():
         student = heading.student
         if known.isdisjoint([student.id, *student.aliases]):
-            stale = "" if heading.grader == digest else ", with an older rubric or grader"
-            note = f"Not in the latest download: this mark is from an earlier one{stale}."
+            note = "Not in the latest download: this mark is from an earlier one."
             yield msgspec.structs.replace(student, notes=[*student.notes, note])
 
 

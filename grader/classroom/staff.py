@@ -113,7 +113,7 @@ class StaffSheet:
         cells = {
             "student": as_identifier(request.student),
             "name": as_text(request.name),
-            "item": as_identifier(request.item),
+            "item": as_text(request.item),
             "out of": out_of.replace(".", ",") if self._sheet.delimiter == ";" else out_of,
             "about": as_text(request.about),
             "guide": as_text(guide),

@@ -45,8 +45,8 @@ def _unwrapped(tree: Tree, known: Collection[str]) -> Tree:
     inner = tree
     while len({name.partition("/")[0] for name in inner}) == 1 and not _platform_of(inner):
         inner = {rest: file for name, file in inner.items() if (rest := name.partition("/")[2])}
-        if any(name.casefold() in known for name in inner):
-            break
-        if _platform_of(inner) or len(folder.hand_ins(inner, known)) > 1:
+        # Beside one of the assignment's own files, a few more are that student's helpers.
+        few = 4 if any(name.casefold() in known for name in inner) else 1
+        if _platform_of(inner) or len(folder.hand_ins(inner, known)) > few:
             return inner
     return tree
