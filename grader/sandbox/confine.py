@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 
-from landlock import FSAccess, Ruleset
+from landlock import FSAccess, Ruleset  # type: ignore[import-untyped]
 
 from grader.errors import GraderError
 from grader.program import Program
@@ -41,7 +41,9 @@ class Confinement:
         libraries = Libraries(private)
         sys.path[:] = [entry for entry in sys.path if Path(entry) in libraries.python]
         self._roots = [(str(root), root.is_dir()) for root in libraries.roots]
-        self._secrets = [path for name in private for path in _samples(Path(name), libraries)]
+        self._secrets = [
+            path for name in private for path in _samples(name, [*libraries.roots, home])
+        ]
         self._filter = build_filter()
         self._uids = host.worker_uids()
         self._capability = 0
@@ -174,14 +176,14 @@ def _open_to_all(path: Path) -> bool:
     return bool(path.stat().st_mode & wanted) and (path == path.parent or _open_to_all(path.parent))
 
 
-def _samples(path: Path, libraries: Libraries) -> Iterator[str]:
-    """The path, and the first file in it that is not part of a library."""
-    path = path.resolve()
-    listed = (path.is_relative_to(root) or root.is_relative_to(path) for root in libraries.roots)
+def _samples(name: str, public: list[Path]) -> Iterator[str]:
+    """The path, and the first file in it that is not under a `public` path."""
+    path = Path(name).resolve()
+    listed = (path.is_relative_to(root) or root.is_relative_to(path) for root in public)
     if not (path.is_dir() and any(listed)):
         yield str(path)
     for folder, subfolders, files in os.walk(path):
-        subfolders[:] = [name for name in subfolders if Path(folder, name) not in libraries.roots]
-        if files := [name for name in files if not Path(folder, name).is_symlink()]:
+        subfolders[:] = [sub for sub in subfolders if Path(folder, sub) not in public]
+        if files := [file for file in files if not Path(folder, file).is_symlink()]:
             yield os.path.join(folder, files[0])
             return

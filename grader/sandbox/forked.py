@@ -27,10 +27,12 @@ class ForkSandbox:
 
     def __init__(self, layers: Sequence[str], private: Sequence[Path] = ()) -> None:
         self.isolation = list(layers)
-        self.imported: set[str] = set()  # heavy modules that some worker has needed
+        self.needed: set[str] = set()  # slow imports that some worker has made
+        self._preloaded: set[str] = set()
         self.home = _make_home()
         self._copies: dict[tuple[str, int, int], str] = {}
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.setblocking(True)  # whatever `socket.setdefaulttimeout` has said
         settings = {
             "control": theirs.fileno(),
             "judge": os.getpid(),
@@ -59,15 +61,9 @@ class ForkSandbox:
 
         data = {name: f"../{self._copy(path)}" for name, path in program.data.items()}
         quota = scratch.Quota(program)
-        sources = [*program.files.values(), *program.given.values()]
 
         def spawn() -> ForkedProcess:
-            heavy = [
-                module
-                for module in sorted(self.imported)
-                if any(module.rpartition(".")[2].encode() in source for source in sources)
-            ]
-            return ForkedProcess(self, quota, megabytes, heavy)
+            return ForkedProcess(self, quota, megabytes, self._to_preload(program))
 
         return ProcessWorker(replace(program, data=data), spawn)
 
@@ -101,6 +97,18 @@ class ForkSandbox:
     @property
     def alive(self) -> bool:
         return self._server.poll() is None
+
+    def _to_preload(self, program: Program) -> list[str]:
+        """What an earlier worker imported, and this program may; a lone one pays for no others."""
+        sources = [*program.files.values(), *program.given.values()]
+        modules = [
+            module
+            for module in sorted(self.needed - self._preloaded)
+            if module.startswith("grader.")
+            or any(module.rpartition(".")[2].encode() in source for source in sources)
+        ]
+        self._preloaded.update(modules)
+        return modules
 
     def _broken(self) -> GraderError:
         log = os.pread(self._log, 1 << 16, 0) if self._control.fileno() >= 0 else b""

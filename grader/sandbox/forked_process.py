@@ -8,13 +8,13 @@ import select
 import signal
 import socket
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.errors import GraderError
 from grader.sandbox import scratch
-from grader.sandbox.heavy import HEAVY
 from grader.sandbox.host import WHERE
 from grader.sandbox.outbox import Outbox
 
@@ -38,6 +38,8 @@ class ForkedProcess:
         self._running = True
         self._outbox: Outbox | None = None
         self._requests, requests = socket.socketpair()
+        for end in (self._requests, requests):
+            end.setblocking(True)  # whatever `socket.setdefaulttimeout` has said
         self._replies, replies = os.pipe()
         self._dump, dump = os.pipe()
         self._requests.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _PIPE_BYTES)
@@ -73,9 +75,8 @@ class ForkedProcess:
     def started(self, pid: int) -> None:
         self._pid = pid
 
-    def imported(self, module: str) -> None:
-        if module in HEAVY:
-            self._sandbox.imported.add(module)
+    def preload(self, modules: Sequence[str]) -> None:
+        self._sandbox.needed.update(modules)
 
     def clock(self, reported: int) -> int:
         if self._pid is not None:

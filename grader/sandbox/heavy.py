@@ -10,7 +10,7 @@ from types import ModuleType
 
 _PRELOADED = {
     "numpy": "fft ma matlib polynomial testing",
-    "scipy": "cluster integrate interpolate io linalg ndimage optimize sparse spatial special stats",
+    "scipy": "integrate interpolate io linalg ndimage optimize sparse spatial special stats",
     "matplotlib": "pyplot",
     "sklearn": "linear_model metrics model_selection preprocessing",
     "pandas": "",

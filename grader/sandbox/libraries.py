@@ -52,9 +52,7 @@ def _is_library(path: Path, staff: list[Path]) -> bool:
     if path.name in (*_SITE_FOLDERS, "lib-dynload") or path == standard:
         return True
     if path.is_dir() and any(path.glob("*.dist-info")):  # made by `pip install --target`
-        return not any(
-            other.is_relative_to(path) and _BUNDLED_COURSE not in other.parts for other in staff
-        )
+        return True
     related = (other.is_relative_to(path) or path.is_relative_to(other) for other in staff)
     return path != ENGINE.parent and not any(related)
 

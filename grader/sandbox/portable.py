@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -87,7 +87,7 @@ class _Subprocess:
     def started(self, pid: int) -> None:
         pass
 
-    def imported(self, module: str) -> None:
+    def preload(self, modules: Sequence[str]) -> None:
         pass
 
     def clock(self, reported: int) -> int:

@@ -22,7 +22,7 @@ class Call(Struct, omit_defaults=True):
     """One request. Values are None, bool, int, float, str, arrays, and lists, tuples and dicts.
 
     `call` calls `name`; `new` does too, but keeps the result in the worker and answers with its
-    handle, an int; `get` reads `name`; `set` assigns `args[0]` to it.
+    handle, an int; `get` reads `name`; `set`, which needs `on`, assigns `args[0]` to it.
     """
 
     name: str  # a wanted name; with `on`, an attribute of that object

@@ -31,7 +31,7 @@ class PythonRuntime:
     def __init__(self, program: Program) -> None:
         self._loader = Loader(program)
         self._objects: list[Any] = []
-        self._assignments = ExitStack()  # never unwound
+        self._reserve = bytes(8 << 20)  # given up to report that memory has run out
         _seed(0)
 
     @property
@@ -48,6 +48,8 @@ class PythonRuntime:
             try:
                 self.perform(call, stand_ins, reply)
             except BaseException as exception:
+                if isinstance(exception, MemoryError):
+                    self._reserve = b""
                 reply.fault = self.fault(exception)
         reply.printed = console.text()
         return reply
@@ -80,10 +82,10 @@ class PythonRuntime:
         ]
 
     def _act(self, call: Call, reply: Reply) -> Any:
-        if call.action == "set":
-            return self._assign(call)
         if call.on is None:
             target = self._loader.resolve(call.name)
+        elif call.action == "set":
+            return setattr(self._objects[call.on], call.name, call.args[0])
         else:
             target = getattr(self._objects[call.on], call.name)
         if call.action == "get":
@@ -96,14 +98,6 @@ class PythonRuntime:
 
         with np.errstate(over="call", divide="call", invalid="ignore", call=note_overflow):
             return target(*call.args, **call.kwargs)
-
-    def _assign(self, call: Call) -> None:
-        if call.on is not None:
-            setattr(self._objects[call.on], call.name, call.args[0])
-        else:
-            self._assignments.enter_context(
-                self._loader.patch(call.name, _replacing_by(call.args[0]))
-            )
 
 
 def _replacing_by(replacement: Any) -> Callable[[Any], Any]:

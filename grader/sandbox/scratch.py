@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -30,12 +31,12 @@ def furnish(program: Program, link: Callable[[str, str], object]) -> None:
     places = {place: path for name, path in data.items() for place in (name, f"data/{name}")}
     for path, content in _own_files(program).items():
         own = PurePosixPath(path)
-        if own.is_absolute() or ".." in own.parts:
+        if own.is_absolute() or ".." in own.parts or "\0" in path:
             continue
         if own.name in data:
             places[path] = data[own.name]
             continue
-        with suppress(OSError, ValueError):  # a name that this file system cannot hold
+        with _unless_misnamed():
             os.makedirs(own.parent, exist_ok=True)
             with open(path, "xb") as file:
                 file.write(content)
@@ -43,9 +44,19 @@ def furnish(program: Program, link: Callable[[str, str], object]) -> None:
                 places.setdefault(place, os.path.abspath(path))
     for place, path in places.items():
         if not os.path.lexists(place):
-            with suppress(FileExistsError, NotADirectoryError):  # the program has a file "data"
+            with _unless_misnamed():
                 os.makedirs(os.path.dirname(place) or ".", exist_ok=True)
                 link(path, place)
+
+
+@contextmanager
+def _unless_misnamed() -> Iterator[None]:
+    """Skip a file whose name is taken or impossible here. A full disk is our fault."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
+            raise
 
 
 class Quota:
@@ -87,9 +98,11 @@ def remove(folder: str) -> None:
             entries = list(scan)
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                folders.append(f"{folder}-{entry.inode()}")  # beside the top, so paths stay short
+                folders.append(f"{folder}/{os.urandom(12).hex()}")  # so that paths stay short
                 os.chmod(entry.path, stat.S_IRWXU)
                 os.rename(entry.path, folders[-1])
             else:
                 os.unlink(entry.path)
-        os.rmdir(current)
+        if current != folder:
+            os.rmdir(current)
+    os.rmdir(folder)

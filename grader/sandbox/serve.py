@@ -104,8 +104,10 @@ def serve(
 
 def _load(program: Program, channel: Channel) -> Runtime:
     try:
+        known = len(sys.modules)
         runtime = RUNTIMES[program.language](program)
-        channel.send(wire.Loaded(runtime.outline, _clock()))
+        modules = [name for name in list(sys.modules)[known:] if name.startswith("grader.")]
+        channel.send(wire.Loaded(runtime.outline, _clock(), modules))
     except (MemoryError, RecursionError):
         _exit(1)  # the program's doing, like any other way of killing the parser
     except Exception:

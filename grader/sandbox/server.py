@@ -11,10 +11,10 @@ import gc
 import importlib
 import json
 import os
-import select
 import signal
 import socket
 import sys
+import time
 import traceback
 from contextlib import suppress
 from functools import partial
@@ -38,12 +38,14 @@ class Server:
         importlib.import_module("grader.sandbox.serve")
         settings = self._settings
         self._confinement = Confinement(settings["layers"], settings["private"], Path.cwd())
+        self._control.settimeout(1)
         while True:
-            if not select.select([self._control], [], [], 1)[0]:
+            try:
+                packet, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, 3)
+            except TimeoutError:
                 if os.getppid() != settings["judge"]:  # a fork of the judge holds its end open
                     return
                 continue
-            packet, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, 3)
             if not packet:
                 return
             action, folder, *details = json.loads(packet)
@@ -53,7 +55,8 @@ class Server:
             status = self._reap(folder)
             if action == "stop":
                 self._control.send(json.dumps([folder, status]).encode())
-            scratch.remove(folder)
+            with suppress(FileNotFoundError):  # trusted code can remove it
+                scratch.remove(folder)
 
     def close(self) -> None:
         for folder in list(self._workers):
@@ -64,7 +67,7 @@ class Server:
             _preload(module)
         os.mkdir(folder, 0o700)
         gc.freeze()  # or a worker's collections would copy every page
-        pid = os.fork()
+        pid = _fork()
         if pid == 0:
             try:
                 self._become_worker(folder, megabytes, *descriptors)
@@ -100,9 +103,16 @@ class Server:
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
+def _fork() -> int:
+    """Another worker's threads may have used up a container's pids, until its judge ends it."""
+    for _ in range(100):
+        with suppress(BlockingIOError):
+            return os.fork()
+        time.sleep(0.1)
+    return os.fork()
+
+
 def _preload(module: str) -> None:
-    if module in sys.modules:
-        return
     with suppress(Exception):  # the worker will meet the same error, and report it
         importlib.import_module(module)
         if module == "matplotlib.pyplot":

@@ -31,7 +31,7 @@ _ALLOWED = """
 """
 # Landlock does not cover a file's metadata. Copying a file sets it, so these pretend to work.
 _IGNORED = "chmod fchmod fchmodat utime utimes utimensat flock"
-# Everything else seems absent, so that the C library falls back on an older call.
+_UNSUPPORTED = "listxattr llistxattr flistxattr"
 _REFUSED = """
     socket socketpair fork vfork clone execve kill tkill tgkill ptrace truncate link linkat symlink
     symlinkat chown lchown fchown fchownat prlimit64 fcntl
@@ -44,6 +44,7 @@ _IOCTLS = ("TCGETS", "FIOCLEX", "FIONCLEX", "FIONBIO")
 
 def build_filter() -> Filter:
     """Compiled, for each worker to load. Of a call's rules, the first that matches applies."""
+    # A call not named here seems absent, so that the C library falls back on an older one.
     rules = Filter(default=Action.ERRNO | errno.ENOSYS)
     rules.allow("clone", args=[ArgCmp(0, CmpOp.MASKED_EQ, _CLONE_THREAD, mask=_CLONE_THREAD)])
     rules.allow("prlimit64", args={0: 0})  # its own
@@ -63,7 +64,8 @@ def build_filter() -> Filter:
             neither = ArgCmp(flags, CmpOp.MASKED_EQ, _ACCESS_MODE, mask=_ACCESS_MODE)
             rules.errno(name, errno.EACCES, args=[neither])
             rules.allow(name)
-    for names, number in ((_ALLOWED, None), (_IGNORED, 0), (_REFUSED, errno.EPERM)):
+    answers = {_ALLOWED: None, _IGNORED: 0, _UNSUPPORTED: errno.ENOTSUP, _REFUSED: errno.EPERM}
+    for names, number in answers.items():
         for name in names.split():
             with suppress(ValueError):
                 rules.allow(name) if number is None else rules.errno(name, number)

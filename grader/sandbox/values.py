@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -18,9 +18,9 @@ from grader.sandbox.protocol import Opaque
 
 MAX_DEPTH = 32
 MAX_TOKENS = 450_000
-MAX_BLOB = 48 << 20
+MAX_BLOB = 32 << 20
 _TOKEN_COST = 100  # bytes, about what one decoded token can occupy
-_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIlLqQefdgFDG"}
+_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?gGFDdfeQqLlIiHhBb"}  # last wins
 
 Count = Annotated[int, Meta(ge=0, le=2**40)]
 
@@ -98,7 +98,7 @@ class Packer:
                 self.tokens.append(Mark("strings", array.shape))
                 self.add(array.ravel().tolist(), depth + 1)
             else:
-                self._add_entries("list", np.atleast_1d(array).tolist(), depth)
+                self.add(array.tolist(), depth + 1)
             return
         name = dtype.str if dtype.isnative else dtype.newbyteorder().str
         if self._bounded or id(array) not in self._offsets:
@@ -135,7 +135,7 @@ def _simplified(value: Any) -> Any:
         return np.asarray(value)
     if hasattr(type(value), "toarray"):  # a sparse matrix
         return np.asarray(value.toarray())
-    if isinstance(value, Sequence | Set | MappingView | Iterator):
+    if isinstance(value, Sequence | Set | ValuesView | Iterator):
         return [entry for entry, _ in zip(value, range(MAX_TOKENS + 1), strict=False)]
     return Opaque(type(value).__name__)
 
@@ -217,3 +217,10 @@ class Unpacker:
         self._allowance.spend(_cells(mark.shape) * dtype.itemsize + _TOKEN_COST)
         view = np.ndarray(mark.shape, dtype, self._blob, mark.offset)
         return view.view(np.uint8).astype(bool) if dtype.kind == "b" else view.copy()
+
+
+def plain(value: object) -> Any:
+    """The value as the judge would receive it."""
+    packer = Packer()
+    packer.add(value)
+    return Unpacker(packer.tokens, bytes(packer.blob), Allowance()).take()

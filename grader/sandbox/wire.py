@@ -72,6 +72,7 @@ class Loaded(Message):
 
     outline: Outline
     clock: Clock
+    modules: list[str] = []  # the engine's own, that reading this program took
     failure: str = ""
 
 

@@ -12,6 +12,7 @@ from grader.errors import GraderError
 from grader.program import Outline, Program
 from grader.result import Frame
 from grader.sandbox import wire
+from grader.sandbox.heavy import HEAVY
 from grader.sandbox.meter import TICK, Meter
 from grader.sandbox.protocol import Call, Fault, Reply, StandIns
 from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
@@ -19,7 +20,7 @@ from grader.sandbox.values import Allowance, Malformed, Unpacker
 
 LOAD_SECONDS = 20.0
 START_SECONDS = 300.0  # of wall time
-BATCH_BYTES = 160 << 20  # what one batch's replies may take of the judge's memory
+BATCH_BYTES = 128 << 20  # what one batch's replies may take of the judge's memory
 _IMPORT_COST = 1 << 14  # charged as memory, which bounds a flood of forged imports
 
 
@@ -34,7 +35,8 @@ class Process(Protocol):
 
     def started(self, pid: int) -> None: ...
 
-    def imported(self, module: str) -> None: ...
+    def preload(self, modules: Sequence[str]) -> None:
+        """Later processes should start with these modules, if they may need them."""
 
     def clock(self, reported: int) -> int:
         """Its CPU time in nanoseconds: measured if that is possible, or else as it reported."""
@@ -85,6 +87,7 @@ class _Session:
             loaded = self.receive(wire.FROM_FRESH_WORKER)[0]
             if loaded.failure:
                 raise GraderError(f"A program could not be read:\n{loaded.failure}")
+            self.process.preload(loaded.modules)
             self.clock = loaded.clock
             self.meter.restart(loaded.clock)
             self.outline = loaded.outline
@@ -94,8 +97,8 @@ class _Session:
         while not (received := self._inbox.pop(wire.FROM_FRESH_WORKER, self.allowance)):
             data = self.process.read(START_SECONDS)
             if not data:
-                self.process.stop()
-                raise GraderError("A worker did not start.")
+                reason = self.process.stop()[1].decode(errors="replace").strip()
+                raise GraderError(f"A worker did not start. {reason}".strip())
             self._inbox.feed(data)
         if received[0].failure:
             raise GraderError(f"A worker could not be set up: {received[0].failure}")
@@ -125,7 +128,8 @@ class _Session:
         self.allowance.spend(_IMPORT_COST)
         if message.module:
             self.meter.begin_import(message.clock)
-            self.process.imported(message.module)
+            if message.module in HEAVY:
+                self.process.preload([message.module])
         else:
             self.meter.end_import(message.clock)
 
