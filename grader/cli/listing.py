@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from grader.cli.options import add_course_option
-from grader.errors import UsageError
+from grader.cli.options import add_course_option, chosen_ids
 from grader.rubric.assignment import Assignment
 from grader.rubric.course import Course
 
@@ -16,9 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     course = Course(args.course)
-    if not course.ids():
-        raise UsageError(f"{course.folder} has no assignments. Start one with `grader new ID`.")
-    for assignment in map(course.assignment, course.ids()):
+    for assignment in map(course.assignment, chosen_ids(args)):
         print(f"{assignment.id}: {assignment.title} ({_points(assignment)})")
         print(f"  files: {', '.join(assignment.files)}")
     return 0

@@ -56,7 +56,8 @@ class Judge:
         )
         try:
             with self.examine(submission, budget) as trials:
-                self._fill(result, trials, checks, has_write_up=bool(submission.write_ups))
+                result.items = self.mark(trials, checks, has_write_up=bool(submission.write_ups))
+                self._complete(result, trials)
         except GraderError as error:
             result.items += [our_fault(check, error) for check in checks[len(result.items) :]]
         return result.tally()
@@ -78,16 +79,18 @@ class Judge:
         if self._live is not None:
             self._live.close()
 
-    def _fill(
-        self, result: Result, trials: Trials, checks: list[Check], *, has_write_up: bool
-    ) -> None:
+    def mark(
+        self, trials: Trials, checks: list[Check], *, has_write_up: bool = False
+    ) -> list[Item]:
         marker = Marker(trials, has_write_up=has_write_up)
-        result.items = [
+        return [
             marker.item(check)
             if check in self._runnable
             else new_item(check, "pending", "This check runs only at grading.")
             for check in checks
         ]
+
+    def _complete(self, result: Result, trials: Trials) -> None:
         _drop_repeated_figures(result.items)
         result.fix_first = _fix_first(result)
         result.isolation = self._sandbox.isolation

@@ -49,6 +49,7 @@ class Trials:
         self.assignment = student.assignment
         self.key = key
         self.live = key if isinstance(key, LiveKey) else None
+        self.limit: Callable[[Check], float] = lambda check: check.seconds
         self._checks = checks  # those that can be run here
         self._trials: dict[Check, Trial] = {}
 
@@ -94,7 +95,7 @@ class Trials:
         return trial
 
     def launch(self, check: Check, cases: Sequence[Case]) -> Callable[[], list[Outcome]]:
-        return launch(self.student, check, cases, check.seconds, self._reference)
+        return launch(self.student, check, cases, self.limit(check), self._reference)
 
     def absence(self, target: str) -> str | None:
         """Why there is nothing to grade, if that is so."""

@@ -78,9 +78,8 @@ class Part:
         if output is not None and output not in declared.returns:
             raise AssignmentError(f"{target} has no output {output!r}")
         subject = " and ".join(f"`{name}`" for name in ([output] if output else declared.returns))
-        verb = "is" if output or len(declared.returns) == 1 else "are"
         name = f"{output or 'values'}" + ("" if recipe is no_input else f"_on_{recipe.name}")
-        title = title or f"{subject} {verb} right"
+        title = title or f"The value of {subject}"
         check = self._add("comparison", target, name, title, points, recipe, None, options)
         check.output, check.tolerance = output, Tolerance(rtol, atol)
 

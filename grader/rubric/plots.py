@@ -27,15 +27,18 @@ def series_of(plots: Sequence[Axes]) -> list[Series]:
 def find_curve(
     plots: Sequence[Axes], name: str, y: Any, x: Any = None, *, rtol: float = 1e-3
 ) -> Series:
-    """The curve with these heights, over `x`; without `x`, over a count that starts at 0 or 1."""
+    """The curve with these heights over a rising `x`, or over a count that starts at 0 or 1."""
     y = np.ravel(y).astype(float)
     tolerance = Tolerance(rtol)
     drawn = series_of(plots)
     for series in drawn:
-        if difference(series.y, y, tolerance) is None:
-            first = min(max(series.x[:1] or [0]), 1)
+        order = np.argsort(series.x, kind="stable")  # it may be drawn from right to left
+        if len(series.x) == len(series.y) and not difference(
+            np.take(series.y, order), y, tolerance
+        ):
+            first = min(max(min(series.x), 0), 1)
             across = first + np.arange(y.size) if x is None else np.ravel(x)
-            if problem := difference(series.x, across, tolerance, "horizontal axis"):
+            if problem := difference(np.sort(series.x), across, tolerance, "horizontal axis"):
                 problem.message = f"The curve of {name} has the wrong horizontal values."
                 raise Failure(problem)
             return series

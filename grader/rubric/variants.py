@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.errors import AssignmentError
@@ -90,20 +90,18 @@ def edited(solution: Mapping[str, bytes], edits: Iterable[Edit]) -> dict[str, by
     return {name: source.encode() for name, source in files.items()}
 
 
-def definitions(tree: ast.Module) -> dict[str, ast.stmt]:
+def named(tree: ast.Module) -> Iterator[tuple[str, ast.stmt]]:
     """The top-level functions, classes and values, and the methods as `Class.method`."""
-    found: dict[str, ast.stmt] = {}
     for node in tree.body:
         match node:
             case ast.FunctionDef(name=name):
-                found[name] = node
+                yield name, node
             case ast.ClassDef(name=name):
-                found[name] = node
+                yield name, node
                 methods = (child for child in node.body if isinstance(child, ast.FunctionDef))
-                found.update({f"{name}.{method.name}": method for method in methods})
+                yield from ((f"{name}.{method.name}", method) for method in methods)
             case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-                found[name] = node
-    return found
+                yield name, node
 
 
 def _spans(source: str) -> dict[str, tuple[int, int]]:
@@ -111,5 +109,5 @@ def _spans(source: str) -> dict[str, tuple[int, int]]:
     lengths = [len(line) + 1 for line in source.split("\n")]
     return {
         name: (sum(lengths[: node.lineno - 1]), sum(lengths[: node.end_lineno]))
-        for name, node in definitions(ast.parse(source)).items()
+        for name, node in named(ast.parse(source))
     }

@@ -21,14 +21,14 @@ def log_likelihood(
 ) -> float:
     """1 (b): the conditional log-likelihood of n observations; x1, x2 and y have shape (n,).
 
-    You may drop terms and positive factors that do not depend on w.
+    You may drop terms that do not depend on w, and factors of 2 and of the variance.
     """
     return -np.sum(_residuals(w, x1, x2, y) ** 2) / (2 * sigma**2)
 
 
 def objective(w: np.ndarray, x1: np.ndarray, x2: np.ndarray, y: np.ndarray, sigma: float) -> float:
     """1 (c): a function f(w) to minimise, which is lower wherever the likelihood is higher."""
-    return np.sum(_residuals(w, x1, x2, y) ** 2) / 2
+    return np.sum(_residuals(w, x1, x2, y) ** 2)
 
 
 def objective_gradient(
@@ -36,7 +36,7 @@ def objective_gradient(
 ) -> np.ndarray:
     """1 (d): the gradient of your own f from 1 (c), with shape (4,)."""
     features = np.array([np.ones_like(x1), x1, x2, x1**2])
-    return -features @ _residuals(w, x1, x2, y)
+    return -2 * features @ _residuals(w, x1, x2, y)
 
 
 def descent_update(w: np.ndarray, gradient: np.ndarray, eta: float) -> np.ndarray:

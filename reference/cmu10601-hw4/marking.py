@@ -2,6 +2,11 @@
 
 SEED = 7310429581
 
+EQUIVALENT_MUTANTS = {
+    "objective: np.sum -> np.mean": "Dividing by n does not move the minimum.",
+    "ITERATIONS: 89 -> 90": "Students may count the starting value as an iteration.",
+}
+
 GUIDES = {
     "2g.explanation": (
         "1: the training error starts near zero and rises with k. "

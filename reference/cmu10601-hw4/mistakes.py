@@ -12,6 +12,8 @@ STEP = "LR_UpdateParams(wHat, LR_CalcGrad(XTrain, yTrain, wHat), eta=0.01)"
 POLYNOMIAL = ["density", "log_likelihood", "objective"]
 
 CONVENTIONS = [
+    Convention("log_likelihood", "without-the-half", change={"-np.sum(_res": "-2 * np.sum(_res"}),
+    Convention("log_likelihood", "without-the-variance", change={"(2 * sigma**2)\n": "2\n"}),
     Convention(
         "LR_GradientAscent",
         "without-the-first-value",
@@ -169,7 +171,7 @@ MISTAKES = [
     Mistake(
         POLYNOMIAL,
         "no-square",
-        change={"w[3] * x1**2": "w[3] * x1"},
+        change={"w[3] * x1**2": "w[3] * x1", "x2, x1**2]": "x2, x1]"},
         hint="Look again at the term that w3 multiplies.",
     ),
     Mistake(
@@ -189,7 +191,10 @@ MISTAKES = [
     Mistake(
         "objective",
         "maximised",
-        change={"return np.sum(_residuals": "return -np.sum(_residuals"},
+        change={
+            "return np.sum(_residuals": "return -np.sum(_residuals",
+            "-2 * features": "2 * features",
+        },
         hint="The best weights maximise your function. You are asked for one to minimise.",
         credit=0.5,
     ),

@@ -179,12 +179,9 @@ part = hw.question("1b", "The conditional log-likelihood")
 
 @part.compares("log_likelihood", rival_weights, points=8, cases=30, atol=1e-4)
 def up_to_constants(code, weights, *data):
-    """It is right, up to terms and positive factors that do not depend on w."""
-    values = np.array(code.log_likelihood.each((w, *data) for w in weights))
-    require(np.ptp(values) > 0, "The log-likelihood does not depend on w.")
-    return {
-        "values for six w, rescaled to run from 0 to 1": (values - values.min()) / np.ptp(values)
-    }
+    """It is right, up to constants."""
+    first, *others = code.log_likelihood.each((w, *data) for w in weights)
+    return {"change from the first w": np.array(others) - first}
 
 
 part = hw.question("1c", "A function to minimise")
@@ -350,19 +347,15 @@ SIZES = np.arange(10, 501, 10)
 
 
 @shared
-def learning_run(student, *data):
-    return student.plot_learning_curve.run(*data, watch=["LR_GradientAscent"])
-
-
-@shared
 def learning_curves(student, XTrain, yTrain, XTest, yTest):
     """The drawn training and test curves, found from the fits that the student's code made."""
-    run = learning_run(student, XTrain, yTrain, XTest, yTest)
+    run = student.plot_learning_curve.run(XTrain, yTrain, XTest, yTest, watch=["LR_GradientAscent"])
     fits = run.calls_to("LR_GradientAscent")
-    fits = [fit for fit in fits if len(fit.args) > 1][-len(SIZES) :]
+    fits = [fit for fit in fits if len(fit.args) > 1]
+    by_size = {len(vector(fit.args[1], "yTrain")): fit for fit in fits}
+    require(set(SIZES) <= set(by_size), "It should train once for each k in 10, 20, ..., 500.")
+    fits = [by_size[k] for k in SIZES]
     subsets = [(matrix(fit.args[0], "XTrain"), column(fit.args[1], "yTrain")) for fit in fits]
-    sizes = [len(y) for _, y in subsets]
-    require(sizes == list(SIZES), "It should train once for each k in 10, 20, ..., 500.")
     rows = {row.tobytes() for row in np.hstack([XTrain, yTrain])}
     for X, y in subsets:
         drawn = {row.tobytes() for row in np.hstack([X, y])} if len(X) == len(y) else set()
@@ -376,9 +369,12 @@ def learning_curves(student, XTrain, yTrain, XTest, yTest):
     )
     on_test = student.LR_PredictLabels.each((XTest, yTest, w) for w in weights)
     training, test = (np.array([errors for _, errors in each]) for each in (on_subsets, on_test))
-    units = [(1, 1), (SIZES, len(yTest)), (SIZES / 100, len(yTest) / 100)]
-    heights = [series.y[-1] for series in series_of(run.axes) if series.y]
-    per_subset, per_test = min(units, key=lambda u: np.abs(heights - test[-1] / u[1]).min())
+    counts_rates_and_percentages = [(1, 1), (SIZES, len(yTest)), (SIZES / 100, len(yTest) / 100)]
+    tallest = max(max(series.y, default=0) for series in series_of(run.axes))
+    per_subset, per_test = min(
+        counts_rates_and_percentages,
+        key=lambda unit: abs(tallest - max(*training / unit[0], *test / unit[1])),
+    )
     return (
         find_curve(run.axes, "the training error", training / per_subset, SIZES),
         find_curve(run.axes, "the test error", test / per_test, SIZES),
@@ -394,14 +390,10 @@ def shows_both_errors(student, *data):
 @part.holds("plot_learning_curve", course_data, points=2, seconds=120)
 def is_blue_and_red(student, *data):
     """The training error is blue, the test error is red, and a legend names them."""
-    drawn = series_of(learning_run(student, *data).axes)
-    named = {colour_of(curve): curve for curve in sorted(drawn, key=lambda c: bool(c.label))}
-    require({"blue", "red"} <= set(named), "The plot should have a blue line and a red line.")
-    require_legend([named["blue"], named["red"]])
-    # Ten examples in ten dimensions are fitted without error, so the training curve starts lower.
-    require(
-        named["blue"].y[:1] <= named["red"].y[:1], "The training error should be the blue line."
-    )
+    training, test = learning_curves(student, *data)
+    require(colour_of(training) == "blue", "The training error should be blue.")
+    require(colour_of(test) == "red", "The test error should be red.")
+    require_legend([training, test])
 
 
 part.prose("explanation", "How the two errors change with k, and why", points=4)

@@ -1,0 +1,1 @@
+"""What an instructor does before release: new, stubs, audit and kit."""

@@ -1,0 +1,175 @@
+"""Proving that an assignment's checks are fair and strict."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+from textwrap import indent
+from typing import Any, Literal, NamedTuple
+
+from grader.authoring import reach
+from grader.authoring.examiner import JUNK, Examiner
+from grader.authoring.mutants import Mutant, mutants
+from grader.judge import Judge
+from grader.judge.judge import select
+from grader.rubric.assignment import Assignment
+from grader.rubric.course import Course
+from grader.rubric.variants import edited
+from grader.sandbox import open_sandbox
+
+MUTANTS_TO_CATCH = 0.95
+RIGHT_SOLUTIONS = 3
+MOST_PROCESSES = 8
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "FAILED"]
+    summary: str
+    details: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [f"{self.level:<8}{self.summary}", *(indent(d, " " * 10) for d in self.details)]
+        )
+
+
+class Subject(NamedTuple):
+    """Enough for another process to load the assignment."""
+
+    course: Path | None
+    id: str
+    data: Path | None = None
+    only: tuple[str, ...] = ()
+
+    def load(self) -> Assignment:
+        return Course(self.course).assignment(self.id, self.data)
+
+
+def audit(subject: Subject, *, with_mutants: bool = True) -> Iterator[Finding]:
+    assignment = subject.load()
+    targets = {check.target for check in select(assignment, subject.only)} - {""}
+    for edit in (*assignment.conventions, *assignment.mistakes):
+        edited(assignment.solution, [edit])  # stops at one that does not fit
+    changes = [
+        mutant
+        for mutant in (mutants(assignment) if with_mutants else ())
+        if not subject.only or targets & set(reach.affected(assignment, {mutant.definition})[:1])
+    ]
+    processes = min(os.cpu_count() or 1, MOST_PROCESSES)
+    pool = ProcessPoolExecutor(processes, get_context("spawn"))
+    try:
+        yield from _findings(assignment, targets, changes, partial(pool.submit, _examine, subject))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _findings(
+    assignment: Assignment,
+    targets: set[str],
+    changes: list[Mutant],
+    submit: Callable[..., Future[Any]],
+) -> Iterator[Finding]:
+    alternatives = _alternatives(assignment)
+    solutions = {"the reference": {}, **alternatives}
+    right = {name: submit(Examiner.right, files) for name, files in solutions.items()}
+    faults, _ = right["the reference"].result()
+    yield _finding("the reference earns every automatic point", faults)
+    if faults:
+        return
+
+    junk = {
+        f"returning {n}" if n else "the template": submit(Examiner.template, n)
+        for n in (None, *JUNK)
+    }
+    conventions, mistakes = (
+        {e.id: submit(method, i) for i, e in enumerate(edits) if targets & set(e.targets)}
+        for method, edits in (
+            (Examiner.convention, assignment.conventions),
+            (Examiner.mistake, assignment.mistakes),
+        )
+    )
+    catches = [submit(Examiner.catches, mutant) for mutant in changes]
+
+    faults = [f"{name}: {fault}" for name, job in right.items() for fault in job.result()[0]]
+    yield _finding(f"{len(alternatives)} other right solutions get full marks", faults)
+    yield _finding("the template, NaN, empty arrays, zero and None earn nothing", _faults(junk))
+    yield _finding(f"{len(conventions)} conventions get full marks", _faults(conventions))
+    summary = f"{len(mistakes)} known mistakes lose marks once, and are named"
+    yield _finding(summary, _faults(mistakes))
+    if changes:
+        survivors = [m for m, job in zip(changes, catches, strict=True) if not job.result()]
+        yield _mutant_finding(assignment, len(changes), survivors)
+    slow = [f"{name}: {warning}" for name, job in right.items() for warning in job.result()[1]]
+    warnings = {
+        "time limits are close to a right solution's time": slow,
+        f"fewer than {RIGHT_SOLUTIONS} other right solutions in alternatives/": _seldom_solved(
+            assignment, targets, alternatives
+        ),
+        "prose has no guide in marking.py": [
+            c.id for c in assignment.checks if c.style == "prose" and c.id not in assignment.guides
+        ],
+    }
+    yield from (Finding("warning", text, details) for text, details in warnings.items() if details)
+
+
+def _finding(claim: str, faults: list[str]) -> Finding:
+    return Finding("FAILED" if faults else "ok", claim, faults)
+
+
+def _faults(jobs: dict[str, Future[list[str]]]) -> list[str]:
+    return [f"{name}: {fault}" for name, job in jobs.items() for fault in job.result()]
+
+
+def _mutant_finding(assignment: Assignment, total: int, survivors: list[Mutant]) -> Finding:
+    reasons = assignment.equivalent_mutants
+    caught = total - len(survivors)
+    unexplained = sum(mutant.id not in reasons for mutant in survivors)
+    details = [
+        f"{mutant.id}\n{indent(mutant.diff, '  ')}\n  "
+        + (f"equivalent: {reasons[mutant.id]}" if mutant.id in reasons else "SURVIVED")
+        for mutant in survivors
+    ]
+    summary = (
+        f"{caught} of {total} mutants are caught ({caught / total:.1%}); "
+        f"{len(survivors) - unexplained} are declared equivalent"
+    )
+    if caught < MUTANTS_TO_CATCH * (caught + unexplained):
+        return Finding("FAILED", summary, details)
+    return Finding("warning" if unexplained else "ok", summary, details)
+
+
+def _alternatives(assignment: Assignment) -> dict[str, dict[str, bytes]]:
+    """The files of each folder in `alternatives/`, which replace the solution's."""
+    return {
+        folder.name: {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+        for folder in sorted(assignment.folder.glob("alternatives/[!._]*"))
+        if folder.is_dir()
+    }
+
+
+def _seldom_solved(
+    assignment: Assignment, targets: set[str], alternatives: dict[str, dict[str, bytes]]
+) -> list[str]:
+    spellings = {alias: t.name for t in assignment.targets.values() for alias in t.aliases}
+    rewritten = (n for files in alternatives.values() for n in reach.changed(assignment, files))
+    counts = Counter(spellings.get(name, name) for name in rewritten)
+    return [
+        f"{name} has {counts[name]}"
+        for name, target in assignment.targets.items()
+        if name in targets and target.kind == "code" and counts[name] < RIGHT_SOLUTIONS
+    ]
+
+
+@cache
+def _examiner(subject: Subject) -> Examiner:
+    """One for each process of the pool. The code is the instructor's own."""
+    return Examiner(Judge(subject.load(), open_sandbox(trust=True)), subject.only)
+
+
+def _examine(subject: Subject, experiment: Callable[..., Any], *args: Any) -> Any:
+    return experiment(_examiner(subject), *args)

@@ -1,0 +1,35 @@
+"""`grader audit`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from grader.authoring.audit import Subject, audit
+from grader.cli.options import add_course_options, add_ids_argument, chosen_ids
+from grader.errors import UsageError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_ids_argument(parser)
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="audit just this question, function or class; may be repeated",
+    )
+    parser.add_argument("--no-mutants", action="store_true", help="skip the slowest part")
+    add_course_options(parser)
+
+
+def run(args: Namespace) -> int:
+    if (args.only or args.data) and not args.id:
+        raise UsageError("--only and --data need an assignment's ID.")
+    failed = False
+    for id in chosen_ids(args):
+        subject = Subject(args.course, id, args.data, tuple(args.only))
+        print(id, flush=True)
+        for finding in audit(subject, with_mutants=not args.no_mutants):
+            print(finding, flush=True)
+            failed |= finding.level == "FAILED"
+    return int(failed)
