@@ -12,13 +12,14 @@ NESTING = 4
 UNPACKED_BYTES = 1_000 * MB
 # Padding is slow to unpack, so a small archive gets less: the floor, plus its size times the ratio.
 UNPACKED_FLOOR = 150 * MB
-UNPACKED_RATIO = 50
+UNPACKED_RATIO = 10
 INDEX_BYTES = 20 * MB  # a zip's list of files, or one tar header
 
 CODE_FILES = 2_000
 CODE_FILE_BYTES = 5 * MB
 CODE_BYTES = 30 * MB
 NOTEBOOK_BYTES = 100 * MB  # with its outputs
+NOTEBOOK_CELLS = 20_000
 
 # Data past these is left out, not refused.
 DATA_FILES = 500

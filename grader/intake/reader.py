@@ -9,13 +9,11 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
-import msgspec
-
 from grader.errors import UsageError
 from grader.intake import containers, kinds, limits
 from grader.intake.containers import Member
 from grader.intake.submission import Submission
-from grader.intake.text import read_notebook
+from grader.intake.text import read_notebook, without_outputs
 
 _ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.\w+$")
 _LONGEST_PATH = 250
@@ -147,15 +145,15 @@ class _Reader:
                 self._write_ups.append(path)
             return self._take_data(path, content)
         if name.endswith(".ipynb"):
-            notebook = read_notebook(content)
-            if notebook is None:
-                problem = f"{path} is not a whole Jupyter notebook. Save it again from Jupyter."
-                return self._unreadable.append(UsageError(problem))
-            content = msgspec.json.encode(notebook)
+            limits.check_count("cells", content.count(b'"cell_type"'), limits.NOTEBOOK_CELLS)
+            content = without_outputs(content)
+        limits.check_size(path, len(content), limits.CODE_FILE_BYTES)
+        if name.endswith(".ipynb") and read_notebook(content) is None:
+            problem = f"{path} is not a whole Jupyter notebook. Save it again from Jupyter."
+            return self._unreadable.append(UsageError(problem))
         if name != path:
             self._notes.append(f"Read {path} as {name.rpartition('/')[2]}.")
         self._code_bytes += len(content)
-        limits.check_size(path, len(content), limits.CODE_FILE_BYTES)
         limits.check_size("The submission's code", self._code_bytes, limits.CODE_BYTES)
         limits.check_count("code files", len(self._code) + 1, limits.CODE_FILES)
         if name == path:  # of two files with one name, the one that really has it keeps it

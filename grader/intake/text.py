@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import codecs
+import re
+from typing import Literal
 
 import msgspec
 
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# Jupyter writes these in outputs, though JSON has none. No string can end a line without a quote.
+_NOT_FINITE = re.compile(rb"(?:NaN|Infinity)(?=,?\r?\n)")
+
 
 class Cell(msgspec.Struct):
-    cell_type: str
+    cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str] = ""
 
     @property
@@ -17,21 +23,39 @@ class Cell(msgspec.Struct):
 
 
 class Notebook(msgspec.Struct):
-    """A notebook without its outputs, which the decoder skips."""
-
     cells: list[Cell]
 
 
+class _UnreadCell(msgspec.Struct):
+    cell_type: msgspec.Raw
+    source: msgspec.Raw = msgspec.Raw(b'""')
+
+
+class _UnreadNotebook(msgspec.Struct):
+    cells: list[_UnreadCell]
+
+
 def decode(content: bytes) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return _plain_newlines(content.decode("utf-16" if wide else "utf-8-sig", "replace"))
+    encoding = "utf-16" if content.startswith(_WIDE) else "utf-8-sig"
+    return _plain_newlines(content.decode(encoding, "replace"))
+
+
+def without_outputs(content: bytes) -> bytes:
+    """A notebook's cells alone, cut out in little memory. Empty if it is not a notebook."""
+    if content.startswith(_WIDE):
+        content = decode(content).encode()
+    content = _NOT_FINITE.sub(b"0", content.removeprefix(codecs.BOM_UTF8))
+    try:
+        return msgspec.json.encode(msgspec.json.decode(content, type=_UnreadNotebook))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return b""
 
 
 def read_notebook(content: bytes) -> Notebook | None:
     """None if it is not a whole notebook of format 4."""
     try:
         return msgspec.json.decode(decode(content), type=Notebook)
-    except (msgspec.DecodeError, RecursionError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
 
 

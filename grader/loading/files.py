@@ -12,7 +12,7 @@ from grader.loading.source import Source
 from grader.program import Program
 
 _COPY_MARK = re.compile(r"(?: ?\(\d+\)|-\d+|-[\da-f]{8}-[\da-f-]{27}|(?: - | |-)copy ?\d*)+$")
-_DRAFT_WORDS = {"old", "backup", "backups", "bak", "draft", "drafts", "scratch", "checkpoint"}
+_DRAFT_WORDS = {"old", "backup", "backups", "bak", "draft", "drafts", "checkpoint"}
 
 
 def plain_stem(stem: str) -> str:

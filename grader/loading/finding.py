@@ -15,6 +15,7 @@ from grader.loading.syntax import Imported
 from grader.loading.templates import unwritten
 from grader.program import Wanted
 
+_UNRELATED = 3
 _ASSIGNED = re.compile(r"^(\w+) *=", re.M)
 
 
@@ -64,7 +65,34 @@ class Finder:
             found = [home for name in names for home in _definitions_in(source, name)]
             if found:
                 homes.append(max(found, key=_precedence))
-        return homes
+        template = next((home.node for home in homes if home.unwritten and home.is_code), None)
+        return [
+            home
+            for home in homes
+            if _closeness(home.source, wanted) < _UNRELATED or not self._is_namesake(home, template)
+        ]
+
+    def _is_namesake(self, home: Home, template: ast.stmt | None) -> bool:
+        """Whether another file has the name for its own ends, so that it is no answer at all."""
+        if isinstance(home.node, syntax.FUNCTIONS) and isinstance(template, syntax.FUNCTIONS):
+            takes, needs = len(home.node.args.args), len(template.args.args)
+            return takes < needs - len(template.args.defaults) and not home.node.args.vararg
+        file = self.wanted[home.name].file
+        fellows = {name for name, wanted in self.wanted.items() if wanted.file == file}
+        bound = {name for statement in home.source.statements for name in statement.binds}
+        if home.is_code or len(fellows & bound) > len(fellows) / 2:
+            return False  # with most of that file's answers, it is that file under another name
+        reads: set[ast.AST] = set()
+        for statement in home.source.statements:
+            nodes = list(ast.walk(statement.node))
+            calls = {syntax.last_name(node.func) for node in nodes if isinstance(node, ast.Call)}
+            if home.name in calls:
+                return False
+            prints = isinstance(statement.node, ast.Expr) and "print" in calls
+            answers = statement.binds.keys() & self.wanted.keys()
+            if isinstance(statement.node, syntax.DEFINITIONS) or not (prints or answers):
+                reads.update(n for n in nodes if isinstance(n, ast.Name) and n.id == home.name)
+        return bool(reads)
 
     def _choose(self, wanted: Wanted) -> None:
         candidates = self._candidates[wanted.name]
@@ -163,18 +191,24 @@ def _precedence(home: Home) -> tuple[bool, bool, bool, int]:
     return home.is_code, not home.unwritten, not home.statement.guarded, home.statement.position
 
 
+def _closeness(source: Source, wanted: Wanted) -> int:
+    """How far the file's name is from the expected one."""
+    expected = stem_of(wanted.file)
+    names = [name.lower() for name in (expected, wanted.name, *wanted.aliases)]
+    tests = [
+        source.stem == expected,
+        source.stem.lower() in names,
+        plain_stem(source.stem) in names,
+    ]
+    return tests.index(True) if any(tests) else _UNRELATED
+
+
 def _rank(home: Home, wanted: Wanted) -> tuple[bool, int, bool, int]:
     """Between files; the lowest wins."""
-    source, expected = home.source, stem_of(wanted.file)
-    names = [name.lower() for name in (expected, wanted.name, *wanted.aliases)]
-    if source.stem == expected:
-        closeness = 0
-    elif source.stem.lower() in names:
-        closeness = 1
-    elif plain_stem(source.stem) in names:
-        closeness = 2
-    else:
-        return is_draft(source.path), 3 if home.is_code else 4, False, 0
+    source = home.source
+    closeness = _closeness(source, wanted)
+    if closeness == _UNRELATED:
+        return is_draft(source.path), closeness, not home.is_code, 0
     return is_draft(source.path), closeness, source.is_notebook, source.path.count("/")
 
 

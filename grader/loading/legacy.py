@@ -33,7 +33,7 @@ def _divide_in_place(left: Any, right: Any) -> Any:
 
 
 def _listing(function: Callable[..., Any]) -> Callable[..., list[Any]]:
-    return lambda *arguments: list(function(*arguments))
+    return lambda *arguments, **options: list(function(*arguments, **options))
 
 
 def builtins(python2: bool, python3: bool) -> dict[str, Any]:

@@ -99,6 +99,8 @@ def _repairs(files: Files) -> list[str]:
     for source in files.own:
         if source.is_python2:
             notes.append(f"Read {source.path} as Python 2.")
+        if source.has_pasted_spaces:
+            notes.append(f"Read the no-break spaces in {source.path} as ordinary ones.")
         if source.has_magics:
             notes.append(f"Skipped the IPython commands in {source.path}.")
         notes += [

@@ -16,6 +16,8 @@ from grader.loading.statements import Statement, top_level
 from grader.result import Frame, Listing
 from grader.sandbox.protocol import Fault
 
+_PASTED_SPACES = {0xA0: " ", 0x202F: " ", 0x3000: " ", 0x200B: "", 0xFEFF: ""}
+
 
 class Source:
     """A notebook's code cells are numbered as one file, and `frame` maps the lines back."""
@@ -41,6 +43,7 @@ class Source:
         # Parsing fills these in.
         self.is_python2 = False
         self.has_magics = False
+        self.has_pasted_spaces = False
         self.errors: dict[int, Fault] = {}  # by the first line of the code that does not parse
 
     @cached_property
@@ -83,14 +86,16 @@ class Source:
         except UNREADABLE:
             from grader.loading.ipython import plain_python
 
-            plain = plain_python(text)
+            spaced = text.translate(_PASTED_SPACES)
+            plain = plain_python(spaced)
+        self.has_pasted_spaces |= spaced != text
         try:
             body = self.parse(plain, before)
         except UNREADABLE:
             from grader.loading.recovery import recover
 
             return recover(self, plain, before)
-        self.has_magics = True
+        self.has_magics |= plain.split() != spaced.split()
         return body
 
     def parse(self, text: str, before: int) -> list[ast.stmt]:

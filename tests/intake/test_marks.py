@@ -2,12 +2,15 @@
 
 import random
 import re
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 import pytest
 
-from tests.support.grading import LR_FILE, grade_files, grade_path, lost, marks
+from grader.program import Program, Wanted
+from grader.sandbox.protocol import Call
+from tests.support.grading import LR_FILE, grade_files, grade_path, lost, marks, sandbox
 from tests.support.programs import notebook
 from tests.support.wrappings import tarred, write_folder, zipped
 
@@ -208,3 +211,12 @@ def test_a_broken_function_costs_only_itself(fault):
     assert lost(result) == {"LR_PredictLabels"}
     frames = [frame for item in result.items if item.evidence for frame in item.evidence.frames]
     assert {frame.text for frame in frames} == {fault}
+
+
+def test_python2_is_converted_inside_the_worker():
+    code = b"import numpy as np\ndef f(n):\n    print 'n', n\n    return np.int(n) / 2\ndef g(:"
+    program = Program(files={"hw.py": code}, wanted=[Wanted("f", "hw.py")], python2=True)
+    with closing(sandbox().start(program, 500)) as worker:
+        worker.send([Call("f", (13,))], 10)
+        [reply] = worker.receive()
+    assert (reply.fault, reply.value, reply.printed.strip()) == (None, 6, "n 13")

@@ -121,6 +121,12 @@ def test_outputs_are_dropped_from_a_notebook():
     assert len(read(notebook("x = 1", output="0" * 8_000_000), "hw.ipynb").files["hw.ipynb"]) < 200
 
 
+def test_a_notebook_with_what_json_does_not_allow():
+    content = notebook("def f(): return np.NaN  # caf?\n")
+    content = content.replace(b'"stdout"', b"NaN").replace(b"?", b"\xe9")
+    assert b"np.NaN" in read(b"\xef\xbb\xbf" + content, "hw.ipynb").files["hw.ipynb"]
+
+
 def test_large_data_is_left_out():
     submission = read(zipped({**WORK, "big.npz": bytes(limits.DATA_FILE_BYTES + 1)}))
     assert submission.files == WORK
@@ -167,6 +173,7 @@ def encrypted():
         (b"Rar!\x1a\x07\x00", "is a RAR archive"),
         (zipped({"a.pdf": b"%PDF", "code.7z": b"7z\xbc\xaf\x27\x1c"}), "code.7z is a 7z archive"),
         (zipped({"hw.ipynb": notebook("x = 1")[:-30]}), "not a whole Jupyter notebook"),
+        (zipped({"a.ipynb": notebook("").replace(b"code", b"CODE")}), "not a whole Jupyter"),
         (zipped({"hw.ipynb": b'{"a":' * 100_000}), "not a whole Jupyter notebook"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -216,6 +223,7 @@ OVER_LIMIT = {
     "much code": lambda: zipped({f"{n}.py": bytes(4_000_000) for n in range(9)}),
     "many files of code": lambda: zipped({f"{n}.py": b"" for n in range(limits.CODE_FILES + 1)}),
     "many files": lambda: zipped({str(n): b"" for n in range(limits.ENTRIES + 1)}),
+    "many cells": lambda: zipped({"a.ipynb": b'{"cells":[' + b'{"cell_type":"raw"},' * 10**6}),
     "deep nesting": lambda: nested(limits.NESTING + 1),
     "a huge file in a tar": lambda: gzip.compress(tar_header(5_000_000_000)),
     "a huge tar header": lambda: gzip.compress(tar_header(900_000_000, tarfile.GNUTYPE_LONGNAME)),

@@ -152,6 +152,20 @@ def test_a_draft_does_not_fill_in_for_the_real_file():
     assert load(files, "f g answer").outline.absent.keys() == {"f", "answer"}
 
 
+def test_a_namesake_in_another_file_is_no_answer():
+    files = {
+        "hw.py": "def f(w, x, y): pass",
+        "train.py": "STEPS = 1000\nERRORS = 13\nprint(ERRORS)\ndef f(w): return STEPS * w",
+    }
+    wanted = "f STEPS ERRORS A B C"
+    assert load(files, wanted).outline.absent.keys() == {"f", "STEPS", "A", "B", "C"}
+
+
+def test_answers_in_a_renamed_file_may_build_on_each_other():
+    loader = load({"mine.py": "A = 2\nstep = A * 3\nB = step"}, "A B")
+    assert (loader.resolve("A"), loader.resolve("B")) == (2, 6)
+
+
 def test_methods_are_outlined_with_inherited_ones():
     code = """
         class Base:

@@ -86,6 +86,7 @@ def test_no_garbage_below_a_function_upsets_the_loader(pieces):
     [
         b"\xef\xbb\xbfdef f():\r\n    return 6\r\n",
         b"def f():\r    return 6",
+        "def f():\n\xa0 \xa0 return\xa06".encode(),
         b"# Bayes\x92 rule\ndef f(): return 6",
         "def f(): return 6".encode("utf-16"),
         b"!pip install numpy\n%matplotlib inline\ndef f(): return 6",
