@@ -108,14 +108,19 @@ class _Checker:
         if any(use.code.node.lineno in use.code.source.errors for use in uses):
             return  # the call may be in the code that does not parse
         used = {_name(meaning) for use in uses for meaning in use.meanings}
-        if "." in target:
+        if any(self._own(name) != name for name in rule.names) or "." in target:
             used |= {use.node.attr for use in uses if isinstance(use.node, ast.Attribute)}
         used |= {self._finder.wanted[name].name for name in used & self._finder.wanted.keys()}
-        missing = [f"`{name}`" for name in rule.names if name.rpartition(".")[2] not in used]
+        missing = [f"`{name}`" for name in rule.names if used.isdisjoint({name, self._own(name)})]
         if missing:
             source, node, name = start[0]
             message = f"`{target}` does not call {', '.join(missing)}, as the handout requires."
             yield message, source.frame(node.lineno, name)
+
+    def _own(self, helper: str) -> str:
+        """`method` for a wanted `Class.method`. A library's function keeps its dotted name."""
+        owner, _, method = helper.partition(".")
+        return method if method and owner in self._finder.wanted else helper
 
     def unused_imports(self, rule: Rule) -> Iterator[str]:
         sources = {code.source: None for target in rule.targets for code in self.start(target)}

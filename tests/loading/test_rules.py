@@ -143,3 +143,16 @@ def test_no_loops(code):
 def test_must_call(code):
     wanted = [Wanted("f", "hw.py"), Wanted("g", "hw.py", ("g2",))]
     check(code, Rule("must_call", ("f",), ("g", "plain")), wanted)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from scipy.optimize import minimize as m\ndef f(): return m()",
+        "import scipy\ndef h(): return scipy.optimize.minimize()\ndef f(): return h()",
+        "from scipy.optimize import *\ndef f(): return minimize()",
+        "def minimize(): return 1\ndef f(): return minimize() #!",
+    ],
+)
+def test_must_call_a_library(code):
+    check(code, Rule("must_call", ("f",), ("scipy.optimize.minimize",)))
