@@ -33,6 +33,7 @@ _MODULES = {
     ],
     "grader.rubric.properties": ["expect_gradient", "expect_row_by_row", "shuffled"],
     "grader.rubric.recipes": ["assume", "recipe"],
+    "grader.rubric.training": ["expect_reported", "find_descent"],
     "grader.rubric.variants": ["Convention", "Mistake"],
     "grader.judge.proxies": ["shared"],
     "grader.judge.regions": ["show_regions"],

@@ -33,7 +33,7 @@ def changed(assignment: Assignment, files: Mapping[str, bytes]) -> set[str]:
 def affected(assignment: Assignment, definitions: set[str]) -> list[str]:
     """The targets that use any of these, nearest first. A class's methods all share its state."""
     mentions = {
-        name: {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        name: {getattr(node, "id", None) or getattr(node, "attr", "") for node in ast.walk(tree)}
         for name, tree in code_of(assignment.solution).items()
     }
     reached = sorted(definitions)

@@ -54,14 +54,13 @@ def run(args: Namespace) -> int:
 
     from grader.report import render_html, render_text, write_reports
 
-    terminal = sys.stderr if is_piped else sys.stdout
-    colour = terminal.isatty() and not os.environ.get("NO_COLOR")
-    print(render_text(result, colour=colour), file=terminal)
+    folder = args.out or (None if is_piped else _beside(args.submission))
+    page = write_reports(result, folder) if folder else None
     if is_piped:
         sys.stdout.buffer.write(render_html(result).encode())
-    if args.out or not is_piped:
-        page = write_reports(result, args.out or _beside(args.submission))
-        print(f"Report: {page}", file=terminal)
+    terminal = sys.stderr if is_piped else sys.stdout
+    colour = terminal.isatty() and not os.environ.get("NO_COLOR")
+    print(render_text(result, colour=colour) + (f"\nReport: {page}" if page else ""), file=terminal)
     return 1 if result.has_grader_error else 0
 
 

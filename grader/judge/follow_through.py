@@ -61,10 +61,17 @@ class FollowThrough:
         trials, student = self._trials, self._trials.student
         if trials.live is None:
             return None
-        roots = (trials.assignment.targets[name].root for name in bystanders)
-        substitutes = dict.fromkeys(roots, trials.live.oracle())
-        with student.within(Setting(substitutes=substitutes, stopped=student.setting.stopped)):
-            return trials.run(trial.check)
+        roots = [trials.assignment.targets[name].root for name in bystanders]
+        reruns = []
+        for convention in conventions(trials.assignment, *bystanders):
+            if (oracle := trials.live.oracle_with(convention)) is None:
+                continue
+            substitutes = dict.fromkeys(roots, oracle)
+            with student.within(Setting(substitutes=substitutes, stopped=student.setting.stopped)):
+                reruns.append(trials.run(trial.check))
+            if reruns[-1].passed:
+                return reruns[-1]
+        return reruns[0]
 
     def _comparison(self, trial: Trial, culprits: list[str]) -> bool:
         """The caller does what the reference caller does, given the same helpers."""
@@ -95,7 +102,7 @@ class FollowThrough:
         outcomes = trials.key.outcomes(check, mistakes) if mistakes else None
         if outcomes is None and live is not None:
             outcomes = self._reference_on_helpers(check, culprits, live, ())
-        return outcomes is not None and _messages(outcomes) == _messages(trial.outcomes)
+        return outcomes is not None and _messages(trial.outcomes) <= _messages(outcomes)
 
     def _reproduced(self, trial: Trial, run: Callable[[Variant], list[Outcome] | None]) -> bool:
         if "timeout" in trial.fault_kinds or not has_values(trial.outcomes):
@@ -125,5 +132,5 @@ class FollowThrough:
             return live.run(check, convention, live.cases(check), Setting(lambda: limited(helpers)))
 
 
-def _messages(outcomes: list[Outcome]) -> list[str | None]:
-    return [outcome.problem.message if outcome.problem else None for outcome in outcomes]
+def _messages(outcomes: list[Outcome]) -> set[str]:
+    return {outcome.problem.message for outcome in outcomes if outcome.problem}

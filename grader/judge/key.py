@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
-from typing import Protocol
+from typing import Protocol, cast
 
 from msgspec.structs import replace
 
@@ -33,9 +33,9 @@ class Key(Protocol):
         """None if there is no such variant."""
 
 
-def conventions(assignment: Assignment, target: str) -> Iterator[Variant]:
-    """Every set of the conventions that the target may follow, the reference's own first."""
-    choices = [choice for choice in assignment.conventions if target in choice.targets]
+def conventions(assignment: Assignment, *targets: str) -> Iterator[Variant]:
+    """Every set of the conventions that the targets may follow, the reference's own first."""
+    choices = [each for each in assignment.conventions if set(targets) & set(each.targets)]
     for size in range(len(choices) + 1):
         yield from combinations(choices, size)
 
@@ -50,8 +50,7 @@ class LiveKey:
         self._drawn: dict[Recipe, tuple[Iterator[Case], list[Case]]] = {}
         self._outcomes: dict[tuple[object, ...], list[Outcome] | None] = {}
         self._seconds: dict[Check, float] = {}
-        self._sessions: dict[Variant, Session | None] = {}
-        self._oracle: Session | None = None
+        self._sessions: dict[tuple[Variant, bool], Session] = {}
 
     def cases(self, check: Check, probe: Mistake | None = None) -> list[Case]:
         cases = self.drawn(check.recipe, check.cases)
@@ -107,39 +106,36 @@ class LiveKey:
 
     def oracle(self) -> Session:
         """The solution, for recipes and checks to call. A failure in it is the grader's fault."""
-        if self._oracle is None:
-            self._oracle = self._start(self._assignment.solution, is_reference=True)
-        self._oracle.allow(self._assignment.budget)
-        self._oracle.begin_case(0)
-        return self._oracle
+        return cast(Session, self.oracle_with(()))  # with no edits, none can fail to fit
+
+    def oracle_with(self, convention: Variant) -> Session | None:
+        if session := self._session(convention, is_oracle=True):
+            session.allow(self._assignment.budget)
+            session.begin_case(0)
+        return session
 
     def code(self) -> Code:
         return Code(self.oracle())
 
     def rest(self) -> None:
         """End the variants' workers, whose results stay remembered."""
-        for variant in [variant for variant in self._sessions if variant]:
-            if session := self._sessions.pop(variant):
-                session.worker.close()
+        for slot in [slot for slot in self._sessions if slot[0]]:
+            self._sessions.pop(slot).worker.close()
 
     def close(self) -> None:
-        for session in (*self._sessions.values(), self._oracle):
-            if session is not None:
-                session.worker.close()
-        self._sessions, self._oracle = {}, None
+        for session in self._sessions.values():
+            session.worker.close()
+        self._sessions = {}
 
-    def _session(self, variant: Variant) -> Session | None:
-        if variant not in self._sessions:
+    def _session(self, variant: Variant, *, is_oracle: bool = False) -> Session | None:
+        """An oracle has a worker of its own, since it is called while the other is busy."""
+        assignment, slot = self._assignment, (variant, is_oracle)
+        if slot not in self._sessions:
             try:
-                files = edited(self._assignment.solution, variant)
+                files = edited(assignment.solution, variant)
             except AssignmentError:  # edits that exclude each other; the audit tries each alone
-                self._sessions[variant] = None
-            else:
-                self._sessions[variant] = self._start(files)
-        return self._sessions[variant]
-
-    def _start(self, files: dict[str, bytes], *, is_reference: bool = False) -> Session:
-        assignment = self._assignment
-        program = replace(assignment.program(files), rules=[], python2=False)
-        worker = self._sandbox.start(program, assignment.megabytes)
-        return Session(assignment, worker, is_reference=is_reference)
+                return None
+            program = replace(assignment.program(files), rules=[], python2=False)
+            worker = self._sandbox.start(program, assignment.megabytes)
+            self._sessions[slot] = Session(assignment, worker, is_reference=is_oracle)
+        return self._sessions[slot]

@@ -114,6 +114,9 @@ class Marker:
 
     def _failed(self, trial: Trial) -> Item:
         check, follow_through = trial.check, self._follow_through
+        if self._may_be_in_write_up(check.target) and _takes_other_arguments(trial):
+            message = f"`{check.target}` takes other arguments, so a person will read your work."
+            return new_item(check, "pending", message)
         culprits = follow_through.culprits(check.target)
         if follow_through.excuses(trial):
             return _excused(check, culprits)
@@ -145,6 +148,12 @@ class Marker:
             values = [trial.outcomes[index].value for index in trial.failures[:3]]
             item.fingerprint = digest((problem.message, _rounded(values))).hex()[:12]
         return item
+
+
+def _takes_other_arguments(trial: Trial) -> bool:
+    """The call failed before it reached any line of the student's."""
+    faults = [problem.fault for problem in trial.problems if problem and problem.fault]
+    return any(f.message.startswith("TypeError") and not f.frames for f in faults)
 
 
 def _for_a_reader(check: Check, absent: str) -> Item:

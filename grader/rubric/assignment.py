@@ -58,11 +58,14 @@ class File:
         aliases: Sequence[str] = (),
         spare_outputs: int = 0,
         draws: bool = False,
+        in_write_up: bool = False,
     ) -> None:
         """Declare a function, or a method as `Class.method`.
 
         `returns` names each output and gives its form. `uses` lists the declared functions that it
         calls, whose mistakes it must not pay for again. `draws` makes its items figures.
+        With `in_write_up`, as for figures and answers, its items wait for a person when there is a
+        write-up or a notebook and the function is absent or takes other arguments.
         """
         for helper in uses:
             if "." in helper or self._assignment.target(helper).is_value:
@@ -79,7 +82,7 @@ class File:
                 spare_outputs=spare_outputs,
                 uses=tuple(uses),
                 aliases=tuple(aliases),
-                in_write_up=draws or self._kind == "answer",
+                in_write_up=in_write_up or draws or self._kind == "answer",
             )
         )
 
