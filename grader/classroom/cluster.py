@@ -31,7 +31,11 @@ class Cluster:
         # Named after the class folder, so that a run replaces what a killed one left behind.
         run = hashlib.sha256(ascii((socket.gethostname(), out)).encode()).hexdigest()[:16]
         self._name = f"grader-{run}"
-        self._client.register_plugin(_Course(assignment, trust), name=self._name)
+        try:
+            self._client.register_plugin(_Course(assignment, trust), name=self._name)
+        except Exception as error:  # whatever the worker raised
+            self.close()
+            raise UsageError(f"A worker at {address} cannot run the grader: {error}") from None
         self._executor = self._client.get_executor(pure=False)  # type: ignore[no-untyped-call]
         if not self.size():
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)

@@ -48,7 +48,8 @@ class Gradebook:
         self._rows = sheet.filled_rows()
         self._maxima: Row | None = None
         if self._platform == "canvas":
-            self._maxima = next((r for r in self._rows if key(r[0]) == "points possible"), None)
+            maxima = (row for row in self._rows[:5] if "points possible" in map(key, row.cells))
+            self._maxima = next(maxima, None)
         elif self._platform == "markus":
             self._maxima = next(iter(self._rows), None)
             if self._maxima is None or self._maxima[self._group or 0].casefold() not in (
@@ -75,7 +76,7 @@ class Gradebook:
         claims: dict[int, list[Student]] = defaultdict(list)
         for student in students:
             # Moodle numbers its teams apart from its participants, so a team goes by its name.
-            rows = by_group.get(_plain(student.name or student.id), [])
+            rows = by_group.get(_plain(student.name if layout == "moodle" else student.id), [])
             if not rows:
                 numbered = layout in ("canvas", "moodle") and not native
                 ids = [] if numbered else [student.id, *student.aliases]
@@ -146,14 +147,15 @@ class Gradebook:
         titles = {
             column: key(re.sub(r"\s*\((\d+|bonus)\)$", "", name))
             for column, name in enumerate(sheet.names)
-            if (is_number(self._maxima[column]) if self._maxima else re.search(r"\(\d+\)$", name))
+            if (re.search(r"\(\d+\)$", name) or (self._maxima and is_number(self._maxima[column])))
             and name not in _MARKUS_TOTALS
         }
         names = [key(asked)] if asked else [key(outline.assignment), key(outline.title)]
         found = [c for c, title in titles.items() if title in names or sheet.names[c] in names]
         if len(found) == 1:
             return {found[0]: None}
-        if not asked and len(titles) == 1:
+        # A lone column that has marks already may well be another assignment's.
+        if not asked and len(titles) == 1 and not any(r[c] for r in self._rows for c in titles):
             return dict.fromkeys(titles)
         counted = [question for question in outline.questions if outline.counts(question)]
         questions = {key(n): q.id for q in counted for n in (q.id, f"q{q.id}", q.title)}

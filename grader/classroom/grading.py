@@ -57,12 +57,13 @@ class Bench:
         judge = self._judge()
         try:
             result = judge.grade(submission)
-            return msgspec.json.encode(Outcome(result, retry=result.has_grader_error))
-        except UsageError as error:
-            return msgspec.json.encode(Outcome(problem=str(error)))
+            failed = result.has_grader_error
+            outcome = msgspec.json.encode(Outcome(result, retry=failed))
         except Exception as error:
-            self._open.pop(threading.get_ident())[1].close()  # the next student starts afresh
-            return msgspec.json.encode(our_fault(error))
+            failed, outcome = True, msgspec.json.encode(our_fault(error))
+        if failed:  # the sandbox may be broken, so the next student gets a new one
+            self._open.pop(threading.get_ident())[1].close()
+        return outcome
 
     def close(self) -> None:
         while self._open:

@@ -51,7 +51,7 @@ class Overview:
                 finding = Finding(item.target, item.mistake, item.diagnosis or "")
                 found = self._mistakes.setdefault((item.target, item.mistake), finding)
             elif item.fingerprint and not item.diagnosis and not item.caused_by:
-                finding = Finding(item.target, item.title, item.message)
+                finding = Finding(item.target, f"fails “{item.title}”", item.message)
                 found = self._outputs.setdefault((item.id, item.fingerprint), finding)
             else:
                 continue

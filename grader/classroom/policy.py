@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 
-from grader.classroom.moments import between, read_deadline, read_time, time_zone
+from grader.classroom.moments import between, has_day_first, read_deadline, read_time, time_zone
 from grader.classroom.roster import Roster, Student
 from grader.classroom.sheets import Row, Sheet
 from grader.errors import UsageError
@@ -57,9 +57,10 @@ class Policy:
     def _read_times(self, path: Path) -> None:
         sheet = _open(path, _WHEN, "student and submitted")
         when = sheet.column(*_WHEN)
+        time_in = self._reader(read_time, sheet, when)
         rows = [row for row in sheet.filled_rows() if row[when] not in ("", "-")]
         for row, student in self._students_of(sheet, rows):
-            moment = self._moment(read_time, row, when).astimezone(timezone.utc)
+            moment = time_in(row)
             self._times[student.id] = max(moment, self._times.get(student.id, moment))
 
     def _read_extensions(self, path: Path) -> None:
@@ -67,12 +68,13 @@ class Policy:
             raise UsageError("--extensions needs the class's own due date: give --due.")
         sheet = _open(path, _EXTENSION, "student and one of due, days or hours")
         new_due, *amounts = (sheet.column(name) for name in _EXTENSION)
+        deadline_in = self._reader(read_deadline, sheet, new_due)
         for row, student in self._students_of(sheet, sheet.filled_rows()):
             days, hours = (row.number_in(column) for column in amounts)
             if bool(row[new_due]) == (days is not None or hours is not None):
                 raise row.error("give either a new due date, or days and hours")
             if row[new_due]:
-                due = self._moment(read_deadline, row, new_due).astimezone(timezone.utc)
+                due = deadline_in(row)
             elif 0 <= (days or 0) <= 365 and 0 <= (hours or 0) <= 365 * 24:
                 # Days keep the time on the clock, and hours are elapsed.
                 due = (self.due + timedelta(days or 0)).astimezone(timezone.utc)
@@ -99,13 +101,21 @@ class Policy:
             for student in students:
                 yield row, student
 
-    def _moment(
-        self, read: Callable[[str, tzinfo | None], datetime], row: Row, column: int | None
-    ) -> datetime:
-        try:
-            return read(row[column], self._zone)
-        except ValueError as error:
-            raise row.error(f"{error}.") from None
+    def _reader(
+        self,
+        read: Callable[[str, tzinfo | None, bool | None], datetime],
+        sheet: Sheet,
+        column: int | None,
+    ) -> Callable[[Row], datetime]:
+        day_first = has_day_first(row[column] for row in sheet.rows)
+
+        def moment_in(row: Row) -> datetime:
+            try:
+                return read(row[column], self._zone, day_first).astimezone(timezone.utc)
+            except ValueError as error:
+                raise row.error(f"{error}.") from None
+
+        return moment_in
 
 
 def _open(path: Path, what: tuple[str, ...], wanted: str) -> Sheet:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
 
 from grader.classroom.gradebook import Gradebook
@@ -13,6 +13,7 @@ from grader.classroom.pool import LocalPool, as_finished
 from grader.classroom.roster import Student
 from grader.classroom.staff import StaffSheet
 from grader.classroom.store import ClassFolder, folder_names
+from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.report import write_reports
 from grader.result import Result
@@ -43,8 +44,11 @@ def publish(
             if not _is_current(reports, content, folder.record_path(student.id)):
                 yield None, len(content), pool.submit(_write_reports, content, reports)
 
-    for _, written in as_finished(start_reports(), pool.size):
-        written.result()
+    try:
+        for _, written in as_finished(start_reports(), pool.size):
+            written.result()
+    except BrokenExecutor as error:
+        raise GraderError("A worker was killed while it wrote reports. Run again.") from error
 
     requests = [request for summary in overview.summaries.values() for request in summary.requests]
     if not sheet.ask(requests, marker.guides):
@@ -61,7 +65,7 @@ def publish(
     if gradebook:
         content, notes = gradebook.fill(overview.summaries)
         write_atomically(folder.gradebook, content)
-        overview.warnings += notes
+        overview.warnings[:0] = notes
     else:
         folder.gradebook.unlink(missing_ok=True)
     write_atomically(folder.page, overview.to_html())

@@ -137,7 +137,7 @@ class _Grading:
             return
         interval = 0.2 if sys.stderr.isatty() else 30
         with tqdm(desc="Grading", total=len(hand_ins), unit="", mininterval=interval) as progress:
-            # When a worker dies, the submissions that were with it get one more turn.
+            # Where the fault was ours, as when a worker dies, a submission gets one more turn.
             for last_turn in (False, True):
                 lost = []
                 for hand_in, future in as_finished(self._start(hand_ins, pool), pool.size):
@@ -146,10 +146,10 @@ class _Grading:
                     except UsageError:
                         raise
                     except Exception as error:
-                        if not last_turn:
-                            lost.append(hand_in)
-                            continue
                         outcome = our_fault(error)
+                    if outcome.retry and not last_turn:
+                        lost.append(hand_in)
+                        continue
                     self._store(hand_in, outcome)
                     progress.update()
                 hand_ins = lost

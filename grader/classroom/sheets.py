@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from grader.errors import UsageError
 
 MAX_BYTES = 100 * 2**20
 _HEADER_WITHIN = 30  # lines
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
 _FORMULA = re.compile(r"\s*[-=+@']")
 _NUMBER_OR_DATE = re.compile(
     r"[\d.($]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W?\d+$", re.I
@@ -37,7 +38,7 @@ class Row:
 
     def number_in(self, column: int | None) -> float | None:
         """A cell's number, with either decimal mark, or None if it is blank."""
-        text = self[column].replace("\N{MINUS SIGN}", "-")
+        text = unicodedata.normalize("NFKC", self[column]).replace("\N{MINUS SIGN}", "-")
         if text and not is_number(text):
             raise self.error(f"{text!r} is not a number such as 2 or 1.5")
         return float(text.replace(",", ".")) if text else None

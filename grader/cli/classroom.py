@@ -100,7 +100,11 @@ def _print(overview: Overview, out: Path, folder: ClassFolder) -> None:
     lines = [
         f"{counted(total, 'student')} ({overview.graded} graded now): {', '.join(counts)}.",
     ]
-    notes = [f"{s.label}: {' '.join(s.notes)}" for s in overview.summaries.values() if s.notes]
+    # Work with no mark comes first, then whatever else this run found, then what the download said.
+    urgent = sorted(
+        overview.summaries.values(), key=lambda s: (s.has_score, s.notes == s.student.notes)
+    )
+    notes = [f"{s.label}: {' '.join(s.notes)}" for s in urgent if s.notes]
     strays = [f"No known owner, so not graded: {path}" for path in overview.unattributed]
     for group in (notes, strays, overview.warnings):
         lines += [f"  {printable(line, 300)}" for line in group[:_LISTED]]

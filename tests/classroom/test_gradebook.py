@@ -64,6 +64,13 @@ def test_the_column_is_never_guessed(tmp_path):
         fill(tmp_path, CANVAS, "canvas", [])
 
 
+def test_a_lone_column_is_filled_only_while_it_is_empty(tmp_path):
+    sheet = "ID,Student,A 1 (8)\n,Points Possible,20\n11,One,{}\n"
+    assert fill(tmp_path, sheet.format(""), "canvas", [marked("11", 4)])[0] == sheet.format(8)
+    with pytest.raises(UsageError, match="--column"):
+        fill(tmp_path, sheet.format(17), "canvas", [marked("11", 4)])
+
+
 MOODLE = """\
 \ufeffIdentifier,"Full name",Group,Grade,"Maximum Grade","Feedback comments"
 "Participant 1","Student O'One",Red,{},"100,00","a ""b""

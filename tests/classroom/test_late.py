@@ -129,6 +129,14 @@ def test_a_time_is_never_guessed(text, complaint):
         read_time(text, TORONTO)
 
 
+@pytest.mark.parametrize("dates", [("2/3/2027", "14/3/2027"), ("3/2/2027", "3/14/2027")])
+def test_a_column_shows_whether_its_days_come_first(tmp_path, dates):
+    times, student = tmp_path / "times.csv", Student("a")
+    times.write_text("student,submitted\na,{} 00:00\nb,{} 10:00\n".format(*dates))
+    policy = Policy(Roster([student]), due="2027-03-01", zone="UTC", times=times, extensions=None)
+    assert policy.lateness(student) == TICK
+
+
 def test_a_time_needs_a_zone():
     with pytest.raises(ValueError, match="--timezone"):
         read_deadline("2027-03-15 23:59", None)

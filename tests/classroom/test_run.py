@@ -107,11 +107,12 @@ def test_killing_a_run_loses_no_result_and_no_staff_mark(command, one_worker, tm
     assert "Seen" in (tmp_path / "students/70001/report.html").read_text()
 
 
-def test_a_killed_worker_costs_nobody_a_mark(command, one_worker, tmp_path, start):
+@pytest.mark.parametrize("victim", ["worker", "sandbox"])
+def test_a_killed_process_costs_nobody_a_mark(command, one_worker, tmp_path, start, victim):
     run = start(*command, tmp_path, "--workers=1")
     wait_for(lambda: records(tmp_path))
     (worker,) = (p for p in psutil.Process(run.pid).children() if "spawn_main" in str(p.cmdline()))
-    worker.kill()
+    (worker if victim == "worker" else worker.children()[0]).kill()
     assert run.wait() == 0
     assert read_rows(tmp_path / "marks.csv") == one_worker
 
