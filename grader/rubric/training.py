@@ -55,7 +55,7 @@ def find_descent(calls: Sequence[Watched], name: str) -> Descent:
         iterate.rate = next(filter(None, rates), 0.0)
     steps = [iterate for iterate in iterates if iterate.rate]
     require(len(steps) > 1, f"The weights do not move in steps along the gradient from `{name}`.")
-    last = [iterate for iterate in iterates if iterate.weights.shape == steps[-1].weights.shape][-1]
+    last = [iterate for iterate in iterates if iterate.data.shape == steps[-1].data.shape][-1]
     return Descent(steps, (last.weights, last.weights - steps[-1].rate * last.gradient))
 
 

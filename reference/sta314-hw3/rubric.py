@@ -1,0 +1,480 @@
+"""Toronto STA314, homework 3: logistic regression, or K-means."""
+
+from functools import cache
+
+import numpy as np
+
+from grader import (
+    Assignment,
+    Late,
+    assume,
+    column,
+    expect,
+    expect_gradient,
+    expect_reported,
+    expect_row_by_row,
+    find_curve,
+    find_descent,
+    mapping,
+    recipe,
+    require,
+    require_labels,
+    require_legend,
+    scalar,
+    sequence,
+    series_of,
+    shared,
+    shuffled,
+    vector,
+)
+
+hw = Assignment(
+    "Logistic regression and K-means", given=["utils.py"], late=Late(days=3, per_day=0.1)
+)
+
+MODEL = ["logistic_predict", "evaluate", "logistic"]
+LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]
+SETS = ["train", "valid", "test"]
+
+
+# Forms
+
+
+def scores(value, name):
+    """(cross-entropy, accuracy), where the accuracy may be a percentage."""
+    ce, accuracy = vector(value, name, size=2)
+    return np.array([ce, accuracy / 100 if accuracy > 1 else accuracy])
+
+
+def scores_by_set(value, name):
+    found = mapping(value, name, keys=SETS)
+    return np.array([scores(found[key], f"{name}[{key!r}]") for key in SETS])
+
+
+def lambda_and_scores(value, name):
+    lam, *rest = vector(value, name, size=3)
+    require(lam in LAMBDAS, f"`{name}` should start with one of the handout's values of lambda.")
+    return [lam, scores(rest, name)]
+
+
+def configurations(value, name):
+    """The clusterings as text and the means as rows, in one order, and each clustering once."""
+    found = {}
+    for configuration in sequence(value, name):
+        clusters = []
+        for cluster in sequence(configuration, "configuration"):
+            is_pair = isinstance(cluster, list | tuple) and len(cluster) == 2
+            require(is_pair, f"`{name}` should be a list of lists of (points, mean) pairs.")
+            points = ", ".join(f"{point:g}" for point in sorted(vector(cluster[0], "points")))
+            clusters.append((f"{{{points}}}", vector(cluster[1], "mean", size=2).tolist()))
+        require(clusters, f"`{name}` has a configuration without any cluster.")
+        clustering, means = zip(*sorted(clusters), strict=True)
+        earlier = found.setdefault(" ".join(clustering), means)
+        require(np.allclose(earlier, means, atol=0.04), "One clustering has two sets of means.")
+    require(found, f"`{name}` is empty.")
+    order = sorted(found)
+    return {"clusters": " or ".join(order), "means": np.vstack([found[key] for key in order])}
+
+
+code = hw.file("logistic_regression.py")
+code.function("logistic_predict", {"y": column})
+code.function("evaluate", {"ce": scalar, "frac_correct": scalar})
+code.function("logistic", {"f": scalar, "df": column, "y": column}, uses=MODEL[:2])
+code.function("run_logistic_regression", uses=MODEL, in_write_up=True)
+
+experiments = hw.file("experiments.py")
+experiments.function("draw_training_curves", uses=["run_logistic_regression"], draws=True)
+experiments.function("draw_lambda_sweep", uses=["run_logistic_regression"], draws=True)
+
+answers = hw.answers()
+answers.value("CHOSEN_SETTINGS", mapping)
+answers.value("FINAL_RESULTS", scores_by_set)
+answers.value("BEST_ON_TRAIN", lambda_and_scores)
+answers.value("BEST_ON_TRAIN_SMALL", lambda_and_scores)
+answers.value("ONE_MEAN_OPTIMA", configurations)
+answers.value("TWO_MEANS_OPTIMA", configurations)
+answers.value("SCALED_METRIC_OPTIMA", configurations)
+
+
+# Inputs
+
+SIZES = {"n": range(3, 25), "d": range(2, 14)}
+
+
+def labels(rng, n):
+    """Both labels, in unequal numbers."""
+    targets = (rng.random((n, 1)) < 0.65).astype(float)
+    assume(0 < targets.sum() < n and 2 * targets.sum() != n)
+    return targets
+
+
+@recipe(**SIZES, handout={"d": 256})
+def examples(rng, n, d):
+    """A bias well away from zero, and logits of moderate size, never zero."""
+    data = rng.normal(size=(n, d))
+    weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
+    weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
+    distances = np.abs(np.c_[data, np.ones(n)] @ weights)
+    assume(distances.min() > 0.01 and distances.max() < 4)
+    return weights, data
+
+
+@recipe(n=range(3, 40))
+def predictions(rng, n):
+    y = rng.uniform(0.06, 0.94, (n, 1))
+    assume(np.abs(y - 0.5).min() > 0.005)
+    return labels(rng, n), y
+
+
+@recipe(**SIZES, lam=[0.5, 0.0, 0.1, 0.3, 2.0], handout={"d": 256})
+def problem(rng, n, d, lam):
+    hyperparameters = {"learning_rate": 0.2, "weight_regularization": lam, "num_iterations": 7}
+    return *examples.build(rng, n, d), labels(rng, n), hyperparameters
+
+
+@recipe(**SIZES, lam=[0.5, 0.3, 2.0])
+def small_problem(rng, n, d, lam):
+    return problem.build(rng, n, d, lam)
+
+
+@recipe()
+def huge_logits():
+    return np.array([[1.0], [0.5]]), np.array([[900.0], [-900.0]])
+
+
+@cache
+def digits(name, per_digit=None):
+    """The inputs and targets of one of the `SETS`."""
+    with np.load(hw.data("digits.npz")) as file:
+        twos, threes = (file[f"{name}{digit}"].T[:per_digit] for digit in (2, 3))
+    return np.vstack([twos, threes]), np.repeat([[0.0], [1.0]], [len(twos), len(threes)], axis=0)
+
+
+# Question 1
+
+part = hw.question("1a", "The model, its loss and its gradient", option="1")
+part.matches("logistic_predict", examples, points=0.3)
+part.no_loops("logistic_predict", points=0.1)
+hw.advise_on_overflow("logistic_predict", huge_logits)
+
+
+@part.holds("logistic_predict", examples, points=0.1, cases=5)
+def is_row_by_row(student, weights, data):
+    """An example's probability depends on that example alone."""
+    expect_row_by_row(lambda rows: student.logistic_predict(weights, rows), data)
+
+
+part.matches("evaluate", predictions, output="ce", points=0.2, rtol=1e-3)
+part.matches("evaluate", predictions, output="frac_correct", points=0.15)
+part.no_loops("evaluate", points=0.1)
+
+
+@part.holds("evaluate", predictions, points=0.05)
+def treats_examples_alike(student, targets, y):
+    """Neither the order of the examples nor which class is called 1 matters."""
+    before, reordered, renamed = student.evaluate.each(
+        [(targets, y), shuffled(targets, y), (1 - targets, 1 - y)]
+    )
+    expect(reordered, before, "The result changes when the rows come in another order.")
+    expect(renamed, before, "The result changes when the classes trade names.", rtol=1e-3)
+
+
+part.matches("logistic", problem, output="f", points=0.3, rtol=1e-3)
+part.matches("logistic", problem, output="df", points=0.4, rtol=1e-3, atol=1e-4)
+part.matches("logistic", problem, output="y", points=0.1)
+part.no_loops("logistic", points=0.1)
+
+
+@part.holds("logistic", small_problem, points=0.1, cases=5)
+def agrees_with_loss(student, weights, *rest):
+    """`df` agrees with finite differences of your own `f`."""
+
+    def losses(points):
+        return [f for f, _, _ in student.logistic.each((w, *rest) for w in points)]
+
+    expect_gradient(student.logistic(weights, *rest)[1], losses, weights)
+
+
+part = hw.question("1b", "Training by gradient descent", option="1")
+TRAINING = {"seconds": 60}
+
+
+def descend(student):
+    """The course's starter returns nothing, so its descent is read from the calls to `logistic`."""
+    run = student.run_logistic_regression.run(watch=["logistic"])
+    return find_descent(run.calls_to("logistic"), "logistic")
+
+
+own_descent = shared(descend)
+
+
+def own_scores(student, weights, name):
+    """The student's cross-entropy and accuracy for these weights on one of the `SETS`."""
+    inputs, targets = digits(name)
+    return scores(student.evaluate(targets, student.logistic_predict(weights, inputs)), "scores")
+
+
+def require_effect(student, weights):
+    """Code that returns constants agrees with itself, and has no results to report."""
+    trained, untrained = (own_scores(student, w, "valid")[0] for w in (weights, 0 * weights))
+    require(trained != untrained, "Training makes no difference to your cross-entropy.")
+
+
+@part.holds("run_logistic_regression", points=1, **TRAINING)
+def steps_downhill(student):
+    """It takes steps against the gradient that your `logistic` gives."""
+    require(own_descent(student).steps[0].rate > 0, "The steps go with the gradient, so uphill.")
+
+
+@part.holds("run_logistic_regression", points=0.5, **TRAINING)
+def uses_training_set(student):
+    """It trains on digits_train."""
+    steps = own_descent(student).steps
+    ends = (steps[0], steps[-1])  # the function may go on to part (d)
+    for name, purpose in (("valid", "validation"), ("test", "test")):
+        require(not any(s.is_on(*digits(name)) for s in ends), f"It trains on the {purpose} set.")
+    is_right = any(step.is_on(*digits("train")) for step in ends)
+    require(is_right, "It should train on all of digits_train, from `load_train`.")
+
+
+@part.holds("run_logistic_regression", points=0.5, **TRAINING)
+def lowers_loss(student):
+    """Your settings bring the loss down by at least a quarter."""
+    first, *later = (step.loss for step in own_descent(student).steps)
+    message = "The loss hardly falls. Try another learning rate, or more iterations."
+    require(min(later) < 0.75 * first, message)
+
+
+@part.holds("CHOSEN_SETTINGS", points=0.1, **TRAINING)
+def are_own_settings(student):
+    """They are the settings that your own code uses, with lambda at 0."""
+    reported = student.CHOSEN_SETTINGS
+    step = own_descent(student).steps[0]
+    used = mapping(step.settings, "hyperparameters", keys=["weight_regularization"])
+    expect(used["weight_regularization"], 0.0, "Lambda should be 0 in this part.", name="lambda")
+    own = {"learning_rate": abs(step.rate)}
+    if "num_iterations" in used:
+        own["num_iterations"] = scalar(used["num_iterations"], "num_iterations")
+    expect(reported, own, "This is not what your code uses.", name="CHOSEN_SETTINGS")
+
+
+@part.holds("FINAL_RESULTS", points=0.4, **TRAINING)
+def are_own_results(student):
+    """They are the cross-entropies and accuracies that your own code gives."""
+
+    def results(weights):
+        return np.array([own_scores(student, weights, name) for name in SETS])
+
+    reported = student.FINAL_RESULTS
+    seen = [results(weights) for weights in own_descent(student).ends]
+    require_effect(student, own_descent(student).ends[-1])
+    message = "These are not your code's results. The rows are train, valid and test."
+    expect_reported(
+        reported, seen, lambda: results(descend(student).ends[-1]), message, name="FINAL_RESULTS"
+    )
+
+
+part = hw.question("1c", "The training curves", option="1")
+
+
+@shared
+def training_plot(student):
+    return student.draw_training_curves.run(watch=["logistic"])
+
+
+def curve_ending_at(plots, name, ends):
+    """The curve, over the iterations, whose last height is one of these."""
+    for series in series_of(plots):
+        if len(series.y) > 2 and np.isclose(series.y[-1], ends, rtol=1e-3).any():
+            return find_curve(plots, name, series.y)
+    return require(False, f"No curve ends at {name} of your final weights.")
+
+
+@part.holds("draw_training_curves", points=0.5, **TRAINING)
+def shows_both_curves(student):
+    """The plot shows the training and the validation cross-entropy of your run."""
+    run = training_plot(student)
+    descent = find_descent(run.calls_to("logistic"), "logistic")
+    last = descent.steps[-1]
+    training, validation = (
+        [own_scores(student, weights, name)[0] for weights in descent.ends]
+        for name in ("train", "valid")
+    )
+    if not last.is_on(*digits("train")):  # which part (b) has charged for
+        y = student.logistic_predict.each((weights, last.data) for weights in descent.ends)
+        training = [student.evaluate(last.targets, each)[0] for each in y]
+    training.append(student.logistic(descent.ends[0], last.data, last.targets, last.settings)[0])
+    curve = curve_ending_at(run.axes, "the training cross-entropy", training)
+    curve_ending_at(run.axes, "the validation cross-entropy", validation)
+    require(np.ptp(curve.y) > 0, "The training cross-entropy never changes.")
+    is_misnamed = curve.label.casefold().startswith("val")
+    require(not is_misnamed, "The legend calls the training curve the validation curve.")
+
+
+@part.holds("draw_training_curves", points=0.25, **TRAINING)
+def is_labelled(student):
+    """The plot has axis labels, and a legend that names two curves."""
+    plots = training_plot(student).axes
+    require_labels(plots)
+    curves = sorted(series_of(plots), key=lambda series: not series.label)
+    require(len(curves) > 1, "The plot should have two curves.")
+    require_legend(curves[:2])
+
+
+part.prose("repeats", "Whether the results change between runs, and how to choose", points=0.25)
+
+part = hw.question("1d", "The effect of lambda", option="1")
+SWEEPING = {"seconds": 120}
+TRIAL = {"learning_rate": 0.03, "weight_regularization": 0.1, "num_iterations": 4}
+
+
+@shared
+def sweep(student):
+    return student.draw_lambda_sweep.run(watch=["run_logistic_regression"])
+
+
+def fit(student, value):
+    """The weights that a run returns, and their validation cross-entropy: true, and as returned."""
+    weights, _, curve = sequence(value, "the result of run_logistic_regression", size=3)
+    weights = column(weights, "weights")
+    return weights, [own_scores(student, weights, "valid")[0], vector(curve, "valid_ce")[-1]]
+
+
+@shared
+def sweep_runs(student, small):
+    """For each of the `LAMBDAS`: the hyperparameters, weights and losses of the last such run."""
+    found = {}
+    for call in sweep(student).calls_to("run_logistic_regression"):
+        settings, is_small, *_ = *call.args, None, None
+        if settings is not None and np.array_equal(is_small, True) == small:
+            settings = mapping(settings, "hyperparameters", keys=TRIAL)
+            found[scalar(settings["weight_regularization"], "lambda")] = settings, call.value
+    message = f"It should call `run_logistic_regression` with each lambda and `small={small}`."
+    require(set(LAMBDAS) <= set(found), message)
+    runs = [(found[lam][0], *fit(student, found[lam][1])) for lam in LAMBDAS]
+    require_effect(student, runs[0][1])
+    return runs
+
+
+def require_arguments_followed(student, small):
+    """The sweep means nothing unless `run_logistic_regression` trains as it is told to."""
+    run = student.run_logistic_regression.run(TRIAL, small, watch=["logistic"])
+    descent = find_descent(run.calls_to("logistic"), "logistic")
+    step = descent.steps[-1]
+    message = "`run_logistic_regression` does not use the hyperparameters that it is given."
+    expect(step.settings, TRIAL, message, name="hyperparameters")
+    expect(abs(step.rate), TRIAL["learning_rate"], message, name="learning rate")
+    require(abs(len(descent.steps) - TRIAL["num_iterations"]) <= 1, message)
+    is_small = step.is_on(*digits("train", per_digit=2))
+    require(is_small == small, "`run_logistic_regression` does not follow its argument `small`.")
+    ends = [own_scores(student, weights, "valid")[0] for weights in descent.ends]
+    is_final = all(np.isclose(loss, ends).any() for loss in fit(student, run.value)[1])
+    require(is_final, "`run_logistic_regression` should return its final weights and `valid_ce`.")
+
+
+def shows_sweep(axes, losses):
+    """It has five places across, evenly spaced or not, and a point at each place's loss."""
+    points = [point for series in axes.series for point in zip(series.x, series.y, strict=False)]
+    places = sorted({x for x, _ in points})
+    if len(places) != len(LAMBDAS) or places == list(range(len(LAMBDAS))):
+        return False
+    return all(
+        any(x == place and np.isclose(y, loss, rtol=1e-3).any() for x, y in points)
+        for place, loss in zip(places, losses, strict=True)
+    )
+
+
+def require_sweep(student, small):
+    settings, _, losses = zip(*sweep_runs(student, small), strict=True)
+    for key in ("learning_rate", "num_iterations"):
+        used = {scalar(each[key], key) for each in settings}
+        require(len(used) == 1, f"`{key}` should be the same for every lambda.")
+    require_arguments_followed(student, small)
+    is_drawn = any(shows_sweep(axes, losses) for axes in sweep(student).axes)
+    require(is_drawn, "No plot shows your final validation cross-entropy against lambda.")
+
+
+@part.holds("draw_lambda_sweep", points=0.4, **SWEEPING)
+def sweeps_on_train(student):
+    """A plot shows your validation cross-entropy against lambda, for digits_train."""
+    require_sweep(student, small=False)
+
+
+@part.holds("draw_lambda_sweep", points=0.4, **SWEEPING)
+def sweeps_on_train_small(student):
+    """A plot shows the same for digits_train_small."""
+    require_sweep(student, small=True)
+
+
+@part.holds("draw_lambda_sweep", points=0.2, **SWEEPING)
+def are_labelled(student):
+    """There are two plots, with axis labels."""
+    require_labels(sweep(student).axes)
+    require(len(sweep(student).axes) > 1, "Each training set should have a plot of its own.")
+
+
+part = hw.question("1e", "The best lambda", option="1")
+
+
+def require_best(student, name, small):
+    lam, reported = getattr(student, name)
+    settings, weights, _ = zip(*sweep_runs(student, small), strict=True)
+    chosen = LAMBDAS.index(lam)
+
+    def refit(hyperparameters):
+        return fit(student, student.run_logistic_regression(hyperparameters, small))[0]
+
+    def shortfall(fits):
+        """How far the choice is from the best cross-entropy, or else from the best accuracy."""
+        ce, accuracy = np.transpose([own_scores(student, each, "valid") for each in fits])
+        return 0.0 if accuracy[chosen] == accuracy.max() else ce[chosen] - ce.min()
+
+    expect_reported(
+        0.0,
+        [shortfall(weights)],
+        lambda: shortfall(map(refit, settings)),
+        "Another lambda does better on your validation set.",
+        name="cross-entropy above the lowest",
+    )
+    expect_reported(
+        reported,
+        [own_scores(student, weights[chosen], "test")],
+        lambda: own_scores(student, refit(settings[chosen]), "test"),
+        "This is not the test cross-entropy and accuracy that your code gives for that lambda.",
+        name=name,
+    )
+
+
+@part.holds("BEST_ON_TRAIN", points=0.25, **SWEEPING)
+def is_best_on_train(student):
+    """It is the best lambda of your sweep on digits_train, with its own test results."""
+    require_best(student, "BEST_ON_TRAIN", small=False)
+
+
+@part.holds("BEST_ON_TRAIN_SMALL", points=0.25, **SWEEPING)
+def is_best_on_train_small(student):
+    """It is the best lambda of your sweep on digits_train_small, with its own test results."""
+    require_best(student, "BEST_ON_TRAIN_SMALL", small=True)
+
+
+part.prose("explanation", "How the two cross-entropies change with lambda, and why", points=0.5)
+
+
+# Question 2
+
+
+def k_means(id, title, answer, *, clusters, means, justification):
+    part = hw.question(id, title, option="2")
+
+    @part.compares(answer, points=clusters)
+    def lists_optima(code):
+        """It lists every optimal clustering, and no other."""
+        return {"clusters": getattr(code, answer)["clusters"]}
+
+    part.matches(answer, points=means, atol=0.04, title="Each optimal cluster has its mean")
+    part.prose("justification", "Why these are all the global optima", points=justification)
+
+
+k_means("2a", "K = 1", "ONE_MEAN_OPTIMA", clusters=0.25, means=0.75, justification=0.5)
+k_means("2b", "K = 2", "TWO_MEANS_OPTIMA", clusters=1, means=1, justification=1)
+k_means("2c", "K = 2, scaled metric", "SCALED_METRIC_OPTIMA", clusters=1, means=1, justification=1)
