@@ -1,0 +1,29 @@
+"""Problem 3 (d): k nearest neighbours. Do not use sklearn or scipy.optimize."""
+
+import numpy as np
+
+
+class KNNModel:
+    """Lets the k nearest training stars vote, under the handout's distance."""
+
+    def __init__(self, k: int) -> None:
+        self.K = k
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Keep the training stars.
+
+        X is (N, 2): magnitude, then temperature. y is (N,) and holds 0, 1 and 2, in any order.
+        """
+        self.X = X
+        self.y = y
+
+    def predict(self, X_pred: np.ndarray) -> np.ndarray:
+        """The commonest class among the neighbours of each row of X_pred, with shape (M,).
+
+        X_pred is (M, 2). A training star counts as its own neighbour. Break ties as you like.
+        """
+        gaps = X_pred[:, None] - self.X
+        distances = (gaps[..., 0] / 3) ** 2 + gaps[..., 1] ** 2
+        nearest = np.argsort(distances, axis=1)[:, : self.K]
+        votes = np.eye(3)[self.y[nearest]].sum(axis=1)
+        return np.argmax(votes, axis=1)

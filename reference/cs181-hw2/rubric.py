@@ -1,0 +1,789 @@
+"""Harvard CS 181, homework 2: classification and the bias-variance trade-off."""
+
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
+
+from grader import (
+    Assignment,
+    Late,
+    assume,
+    expect,
+    expect_row_by_row,
+    mapping,
+    matrix,
+    recipe,
+    require,
+    require_labels,
+    scalar,
+    sequence,
+    series_of,
+    shared,
+    show_regions,
+    shows_points,
+    shuffled,
+    text,
+    vector,
+)
+from grader.rubric.failure import Failure
+
+hw = Assignment(
+    "Classification and the bias-variance trade-off", seconds=20, budget=1800, late=Late(days=2)
+)
+
+CLASSES = ["Dwarf", "Giant", "Supergiant"]
+BASES = ["basis2", "basis3"]
+# A softmax fit that is written with loops takes up to 12 s for each training point.
+SOFTMAX_SECONDS = 200
+SOFTMAX_ON_STARS_SECONDS = 900
+
+code = hw.file("T2_P1.py")
+code.function("basis2", {"features": matrix})
+code.function("basis3", {"features": matrix})
+code.function("LinearClassifier.fit")
+code.function("LinearClassifier.predict", {"labels": vector})
+code.function("plot_best_runs", uses=BASES, draws=True)
+code.function("compare_bases", uses=BASES, draws=True)
+
+code = hw.file("T2_P3_LogisticRegression.py")
+code.function("LogisticRegression.fit")
+code.function("LogisticRegression.predict", {"classes": vector})
+code.function("LogisticRegression.visualize_loss", draws=True)
+
+code = hw.file("T2_P3_GaussianGenerativeModel.py")
+code.function("GaussianGenerativeModel.fit")
+code.function("GaussianGenerativeModel.predict", {"classes": vector})
+code.function("GaussianGenerativeModel.negative_log_likelihood", {"loss": scalar})
+
+code = hw.file("T2_P3_KNNModel.py")
+code.function("KNNModel.fit")
+code.function("KNNModel.predict", {"classes": vector})
+
+hw.file("T2_P3.py").function("compare_classifiers", draws=True)
+hw.forbid_imports(["sklearn", "scipy.optimize"], targets=list(hw.targets))
+
+answers = hw.answers()
+answers.value("VARIANCE_WITH_MORE_DATA", text)
+answers.function("data_nll", {"loss": scalar})
+answers.function("prior_estimate", {"pi": vector})
+answers.function("mean_gradient", {"gradient": vector})
+answers.function("mean_estimate", {"mean": vector})
+answers.function("covariance_gradient", {"gradient": matrix})
+answers.function("covariance_estimate", {"Sigma": matrix})
+answers.value("SHARED_LOSS", scalar)
+answers.value("SEPARATE_LOSS", scalar)
+answers.value("STAR_CLASSES", mapping)
+
+
+def fitted(model, X, y):
+    model.fit(X, y)
+    return model
+
+
+def classes(model, queries):
+    return vector(model.predict(queries), "predictions", size=len(queries))
+
+
+# Problem 1: inputs
+
+SWITCHES = np.arange(-7.5, 5, 0.5)  # where each of 25 made-up runs changes its label
+BEST = np.arange(3, 23, 2)
+
+
+@recipe(n=range(3, 15), handout={"n": 10})
+def inputs(rng, n):
+    x = rng.uniform(-4, 4, n)
+    assume(np.abs(x).max() > 1.5)
+    return x
+
+
+@recipe(n=[3, 5, 10, 12], d=[2, 3], handout={"n": 10})
+def overlapping_classes(rng, n, d):
+    """Each row occurs with both labels, or nearly, so that the loss has a sharp minimum."""
+    rows = np.column_stack([np.ones(d), np.eye(d)[:, 1:] * 2 - 1 + rng.uniform(0, 0.4, (d, d - 1))])
+    extra = np.column_stack([np.ones(n - 2), rng.uniform(-1.2, 1.2, (n - 2, d - 1))])
+    y = np.concatenate([np.zeros(d), np.ones(d), rng.random(n - 2) < 0.8])
+    assume(2 * y.sum() > len(y))
+    return np.vstack([rows, rows, extra]), y.reshape(-1, 1)
+
+
+@recipe(n=range(3, 12), d=range(2, 8), threshold=[0.5, 0.2, 0.7, 0.9], handout={"threshold": 0.5})
+def weighted_features(rng, n, d, threshold):
+    x = np.column_stack([np.ones(n), rng.normal(size=(n, d - 1))])
+    W = rng.normal(size=(d, 1))
+    cuts = [0, -1.386, 0.847, 2.197]  # the logits at which the thresholds tie
+    assume(abs(W[0]) > 0.2 and np.abs(x @ W - cuts).min() > 0.01)
+    return x, W, threshold
+
+
+@recipe()
+def handout_points():
+    x = np.array([-8.0, -3, -2, -1, 0, 1, 2, 3, 4, 5])
+    return x, np.array([1.0, 0, 1, 0, 0, 0, 1, 1, 1, 1]).reshape(-1, 1)
+
+
+def made_up_runs(degree):
+    """The best ten are cautious. The others are as often right, but far too sure when wrong."""
+    positive = [1, *[0] * (degree - 2), 12.0 ** (1 - degree)] if degree > 1 else [1]
+    slopes = np.where(np.isin(np.arange(len(SWITCHES)), BEST), 0.1, 2.5)
+    lines = zip(-slopes * SWITCHES, slopes, strict=True)
+    return [np.convolve(line, positive).reshape(-1, 1) for line in lines]
+
+
+def basis(student, x, degree):
+    if degree == 1:
+        return np.column_stack([np.ones(len(x)), x])
+    own = student.basis2(x) if degree == 2 else student.basis3(x)
+    return matrix(own, "features", shape=(len(x), degree + 1))
+
+
+def labels_under(student, W, x, *threshold):
+    """The labels for these weights, laid out as a column or else as the student's own fit may."""
+    model = student.LinearClassifier(0.001)
+    for layout in (W, W.ravel(), W.T):
+        model.W = layout
+        with suppress(Failure):
+            return vector(model.predict(x, *threshold), "labels", size=len(x))
+    model.W = W
+    return vector(model.predict(x, *threshold), "labels", size=len(x))
+
+
+def trained_weights(student, eta, x, y):
+    model = fitted(student.LinearClassifier(eta), x, y)
+    return vector(model.W, "self.W", size=x.shape[1])
+
+
+# Problem 1
+
+part = hw.question("1.1", "Three bases and gradient descent")
+for name in BASES:
+    part.matches(name, inputs, points=0.5)
+
+    @part.holds(name, inputs, points=0.25)
+    def treats_points_alone(student, x, name=name):
+        """Each row of features depends on its own point alone."""
+        whole, rest = getattr(student, name).each([(x,), (x[1:],)])
+        expect(rest, whole[1:], "The features change when a point is left out.", name="features")
+
+
+@part.compares("LinearClassifier.fit", overlapping_classes, points=1, cases=4, atol=1e-3)
+def reaches_minimum(code, x, y):
+    """With eta = 0.001, on features where that is enough, it reaches the lowest loss."""
+    W = trained_weights(code, 0.001, 10 * x, y)
+    require(np.abs(W).max() < 10, "The weights run away from the minimum.")
+    return {"self.W": W}
+
+
+@part.compares("LinearClassifier.fit", overlapping_classes, points=1, cases=6, atol=0.005)
+def takes_averaged_steps(code, x, y):
+    """It takes 10,000 steps of size eta along the averaged gradient.
+
+    Tiny features and a huge eta make the weights so large that their random start does not show.
+    The descent is still far from its end, so every factor in a step does.
+    """
+    return {"self.W / 100000": trained_weights(code, 2e6, x / 1e5, y) / 1e5}
+
+
+@part.holds("LinearClassifier.fit", overlapping_classes, points=0.5, cases=1)
+def starts_at_random(student, x, y):
+    """Each fit starts from new random weights."""
+    padded = np.column_stack([10 * x, np.zeros(len(x))])  # the last weight stays where it starts
+    first, second = (trained_weights(student, 0.001, padded, y) for _ in range(2))
+    require(first[-1] != second[-1], "Two fits start from the same weights.")
+    require(np.allclose(first[:-1], second[:-1], atol=0.01), "Two fits do not end at one minimum.")
+
+
+@part.compares("LinearClassifier.predict", weighted_features, points=0.75)
+def thresholds_probability(code, x, W, threshold):
+    """The label is 1 where the probability is above the threshold."""
+    return {"labels": labels_under(code, W, x, threshold)}
+
+
+@part.holds("LinearClassifier.predict", weighted_features, points=0.25)
+def halves_by_default(student, x, W, _):
+    """The threshold is 0.5 unless another is given."""
+    message = "The labels without a threshold are not those for 0.5."
+    expect(labels_under(student, W, x), labels_under(student, W, x, 0.5), message, name="labels")
+
+
+def prediction_curves(plots):
+    return [curve for curve in series_of(plots) if len(curve.x) == len(curve.y) >= 50]
+
+
+def require_best_runs(student, x, y, degree):
+    between = np.append(SWITCHES - 0.25, SWITCHES[-1] + 0.25)
+    features, runs = basis(student, between, degree), made_up_runs(degree)
+    plots = student.plot_best_runs.run(x, y, degree, runs).axes
+    require(shows_points(plots, np.column_stack([x, y])), "The data points are not marked.")
+    curves = prediction_curves(plots)
+    require(len(curves) == 10, "It should draw 10 prediction functions, each at 100 or more x.")
+    drawn = np.array([np.interp(between, curve.x, curve.y) for curve in curves])
+    best = [labels_under(student, runs[index], features).tolist() for index in BEST]
+    require(np.abs(drawn - drawn.round()).max() < 0.2, "A curve should show labels, 0 or 1.")
+    message = "The curves are not the predictions of the 10 runs with the lowest loss."
+    require(sorted(drawn.round().tolist()) == sorted(best), message)
+
+
+part = hw.question("1.2", "The best 10 of 25 runs")
+
+
+@part.holds("plot_best_runs", handout_points, points=0.75)
+def shows_best_lines(student, x, y):
+    """Given 25 runs of degree 1, it shows the data and the best 10."""
+    require_best_runs(student, x, y, 1)
+
+
+@part.holds("plot_best_runs", handout_points, points=0.25)
+def shows_best_polynomials(student, x, y):
+    """It does the same for degree 6."""
+    require_best_runs(student, x, y, 6)
+
+
+@part.holds("compare_bases", handout_points, points=1, seconds=400)
+def restarts_each_basis(student, x, y):
+    """Each basis gets 25 runs with eta = 0.001, and a plot (here after only 100 steps)."""
+    watched = ["LinearClassifier.__init__", "LinearClassifier.fit", "plot_best_runs"]
+    run = student.compare_bases.run(x, y, 100, watch=watched)
+    made, fits, plotted = ([call.args for call in run.calls_to(name)] for name in watched)
+    require(any(scalar(a[0], "eta") == 0.001 for a in made if a), "It should use eta = 0.001.")
+    trained_on = [matrix(args[0], "x") for args in fits if args]
+    sizes = [[np.size(vector(W, "W")) for W in sequence(a[3], "weights")] for a in plotted if a[3:]]
+    for own in (basis(student, x, 1), student.basis2(x), student.basis3(x)):
+        count = sum(seen.shape == own.shape and np.allclose(seen, own) for seen in trained_on)
+        require(count == 25, "It should fit 25 classifiers in each basis.")
+        require([own.shape[1]] * 25 in sizes, "`plot_best_runs` should get all 25 of each basis.")
+
+
+hw.question("1.3", "Bias and variance").prose("explanation", "What the plots show", points=2)
+
+part = hw.question("1.4", "Triple the data")
+part.matches("VARIANCE_WITH_MORE_DATA", points=0.5, title="The change in the variance is right")
+part.prose("explanation", "Why the variance changes", points=0.5)
+
+
+# Problem 2
+
+SIZES = {"n": range(3, 16), "m": range(2, 6), "c": range(2, 5)}
+
+
+@recipe(n=SIZES["n"], c=SIZES["c"])
+def one_hot_labels(rng, n, c):
+    """Every class occurs, and not all equally often."""
+    y = rng.permutation([*range(c), *rng.integers(c, size=max(n - c, 1))])
+    assume(np.ptp(np.bincount(y)) > 0)
+    return np.eye(c)[y]
+
+
+@recipe(n=SIZES["n"], c=SIZES["c"])
+def class_densities(rng, n, c):
+    Y, shares = one_hot_labels.build(rng, n, c), rng.uniform(1, 4, c)
+    return Y, rng.uniform(0.1, 0.9, Y.shape), shares / shares.sum()
+
+
+@recipe(**SIZES)
+def gaussian_model(rng, n, m, c):
+    Y, root = one_hot_labels.build(rng, n, c), rng.uniform(-1, 1, (m, m))
+    return rng.normal(size=(len(Y), m)), Y, rng.normal(size=(c, m)), root @ root.T + np.eye(m)
+
+
+@recipe(**SIZES)
+def gaussian_model_and_class(rng, n, m, c):
+    return *gaussian_model.build(rng, n, m, c), int(rng.integers(c))
+
+
+@recipe(**SIZES)
+def points_and_class(rng, n, m, c):
+    return *gaussian_model.build(rng, n, m, c)[:2], int(rng.integers(c))
+
+
+@recipe(n=range(5, 20), m=range(2, 4), c=SIZES["c"])
+def points_around_means(rng, n, m, c):
+    """Each point has a mirror image in its class, so mu is the estimate without computing one."""
+    Y, mu = one_hot_labels.build(rng, n, c), rng.normal(size=(c, m))
+    offsets, centres = rng.normal(size=(len(Y), m)), mu[Y.argmax(axis=1)]
+    assume(np.linalg.cond(offsets) < 5)
+    return np.vstack([centres + offsets, centres - offsets]), np.vstack([Y, Y]), mu
+
+
+part = hw.question("2.1", "The negative log-likelihood")
+part.matches("data_nll", class_densities, points=1.75)
+
+
+@part.holds("data_nll", class_densities, points=0.25)
+def adds_over_points(student, Y, densities, pi):
+    """The losses of independent points add up."""
+    pieces = [(Y[rows], densities[rows], pi) for rows in (slice(None), slice(1), slice(1, None))]
+    whole, first, rest = student.data_nll.each(pieces)
+    expect(whole, first + rest, "The loss is not the sum of its parts' losses.", name="loss")
+
+
+part = hw.question("2.2", "The estimate of the prior")
+part.matches("prior_estimate", one_hot_labels, points=1.75)
+
+
+@part.holds("prior_estimate", one_hot_labels, points=0.25)
+def meets_constraint(student, Y):
+    """It sums to 1."""
+    expect(student.prior_estimate(Y).sum(), 1.0, "It does not sum to 1.", name="sum")
+
+
+part.prose("lagrangian", "The equation that the estimate solves", points=1)
+
+part = hw.question("2.3", "The gradient for a mean")
+part.matches("mean_gradient", gaussian_model_and_class, points=1.75)
+
+
+@part.holds("mean_gradient", gaussian_model_and_class, points=0.25)
+def vanishes_at_mean(student, X, Y, mu, Sigma, k):
+    """It is zero at your own estimate of the mean."""
+    best = mu.copy()
+    best[k] = vector(student.mean_estimate(X, Y, k), "mean", size=X.shape[1])
+    gradient = student.mean_gradient(X, Y, best, Sigma, k)
+    expect(gradient, np.zeros(X.shape[1]), "It is not zero at the estimate.", name="gradient")
+
+
+part.prose("simplification", "The gradient is in matrix form, and simplified", points=0.5)
+
+part = hw.question("2.4", "The estimate of a mean")
+part.matches("mean_estimate", points_and_class, points=1.75)
+
+
+@part.holds("mean_estimate", points_and_class, points=0.25)
+def moves_with_points(student, X, Y, k):
+    """Moving all the points moves it as far."""
+    before, after = student.mean_estimate.each([(X, Y, k), (X + 3, Y, k)])
+    expect(after, before + 3, "It does not move with the points.", name="mean")
+
+
+part = hw.question("2.5", "The gradient for the covariance")
+part.matches("covariance_gradient", gaussian_model, points=2.75)
+
+
+@part.holds("covariance_gradient", points_around_means, points=0.25)
+def vanishes_at_covariance(student, X, Y, mu):
+    """It is zero at your own estimate of the covariance."""
+    Sigma = matrix(student.covariance_estimate(X, Y, mu), "Sigma", shape=(X.shape[1],) * 2)
+    gradient = student.covariance_gradient(X, Y, mu, Sigma)
+    expect(gradient, np.zeros_like(Sigma), "It is not zero at the estimate.", name="gradient")
+
+
+part = hw.question("2.6", "The estimate of the covariance")
+part.matches("covariance_estimate", points_around_means, points=2.25)
+
+
+@part.holds("covariance_estimate", points_around_means, points=0.25)
+def scales_as_variance(student, X, Y, mu):
+    """Doubling the points makes it four times as large."""
+    before, after = student.covariance_estimate.each([(X, Y, mu), (2 * X, Y, 2 * mu)])
+    expect(after, 4 * before, "It does not grow with the square of the points.", name="Sigma")
+
+
+# Problem 3: inputs
+
+STAR = np.array([[6.0, 2.0]])
+COUNTS = [(4, 5, 9), (13, 6, 8), (5, 16, 7), (6, 5, 20), (18, 9, 4)]
+HANDOUT = {"counts": (13, 6, 8)}
+
+
+def are_clear(models, queries, margin):
+    """Whether the models all agree on each query, and within this margin of it."""
+    nudges = margin * np.array(list(product((-1, 1), repeat=2)))
+    around = np.vstack([queries, *(queries + nudge for nudge in nudges)])
+    found = np.reshape([model.predict(around) for model in models], (-1, len(queries)))
+    return np.ptp(found, axis=0) == 0
+
+
+@recipe()
+def stars():
+    rows = np.loadtxt(hw.data("hr.csv"), dtype=str, delimiter=",", skiprows=1)
+    return rows[:, 1:].astype(float), np.array([CLASSES.index(name) for name in rows[:, 0]])
+
+
+@recipe()
+def six_stars(rng):
+    """Few, as a fit may be slow: four of a common class, one on their way to the origin, and one.
+
+    The probes are the middle of each class, and points beyond: the common class's come first.
+    """
+    turn = rng.permutation(np.eye(2)) * rng.choice([-1, 1], 2)
+    common = int(rng.integers(1, 3))  # not 0, which is what weights that have overflowed predict
+    near, apart = rng.permutation([0, 3 - common])
+    X = np.array([[2.4, 0.4], [2.4, -0.4], [2.8, 0.2], [2.8, -0.2], [-2, 2], [1.2, 0]])
+    probes = np.array([[2.6, 0], [3.5, 0], [-2, 2], [-3, 3], [1.2, 0], [1, -0.3]])
+    return X @ turn, np.array([*[common] * 4, apart, near]), probes @ turn
+
+
+def cloud(rng, size):
+    points = rng.normal(size=(size, 2)) @ rng.uniform(-1.5, 1.5, (2, 2))
+    while np.linalg.svd(points - points.mean(axis=0))[1].min() < 0.45 * np.sqrt(size):
+        points = rng.normal(size=(size, 2))
+    return points.round(2)
+
+
+@recipe(counts=COUNTS, handout=HANDOUT)
+def uneven_classes(rng, counts):
+    """They overlap, and differ in number and spread, so that priors and determinants matter."""
+    X = np.vstack([cloud(rng, size) + rng.normal(size=2) for size in counts])
+    return X, np.repeat(range(3), counts)
+
+
+@recipe(counts=COUNTS, handout=HANDOUT)
+def uneven_classes_and_queries(rng, counts, reference):
+    X, y = uneven_classes.build(rng, counts)
+    queries = rng.uniform(X.min(axis=0), X.max(axis=0), (24, 2))
+    models = [fitted(reference.GaussianGenerativeModel(flag), X, y) for flag in (True, False)]
+    queries = queries[np.all([are_clear([model], queries, 0.02) for model in models], axis=0)]
+    assume(len(queries) > 12 and all(np.ptp(model.predict(queries)) for model in models))
+    return X, y, queries
+
+
+@recipe(size=range(4, 12))
+def concentric_classes(rng, size):
+    """Of one size and around one mean, so that a mistake in pooling does not cost here again."""
+    clouds = [cloud(rng, size) for _ in range(3)]
+    X = np.vstack([points - points.mean(axis=0) for points in clouds])
+    return X + rng.normal(size=2), np.repeat(range(3), size)
+
+
+@recipe(k=[3, 1, 5], n=range(6, 20))
+def neighbours(rng, k, n, reference):
+    """Two classes mingle and the third is far off, so that no vote is tied under any distance."""
+    X = np.vstack([rng.normal(scale=(3, 1), size=(n, 2)), rng.normal((40, 15), size=(5, 2))])
+    y = rng.permutation(3)[[*np.arange(n) % 2, *[2] * 5]]
+    X += rng.random(X.shape).round(3) / 10  # so that no two distances are equal
+    queries = np.vstack([X[:3], X[-1], rng.normal(scale=(3, 1), size=(8, 2))])
+    queries = queries[are_clear([fitted(reference.KNNModel(k), X, y)], queries, 1e-4)]
+    return k, X, y, queries
+
+
+def show_stars(student, caption, model, staff_model, X, y):
+    show_regions(
+        student,
+        caption,
+        model.predict,
+        staff_model.predict,
+        points=X,
+        labels=y,
+        class_names=CLASSES,
+        axis_labels=("Magnitude", "Temperature"),
+    )
+
+
+def expect_same_regions(model, right_models, X):
+    """Only where every right model agrees, so that ties and conventions do not count."""
+    across, up = np.linspace(X.min(axis=0), X.max(axis=0), 12).T
+    grid = np.array(list(product(across, up)))
+    queries = grid[are_clear(right_models, grid, 0.01 * np.ptp(X, axis=0))]
+    message = "Some points, well inside a region, get another class."
+    expect(classes(model, queries), right_models[0].predict(queries), message, name="classes")
+
+
+def expect_any_order(make, X, y, queries):
+    before, after = (classes(fitted(make(), *rows), queries) for rows in [(X, y), shuffled(X, y)])
+    require(np.ptp(before) > 0, "Every point gets the same class.")
+    expect(after, before, "The classes depend on the order of the stars.", name="classes")
+    relabelled = classes(fitted(make(), X, (y + 1) % 3), queries)
+    expect(relabelled, (before + 1) % 3, "The classes do not follow `y`.", name="classes")
+
+
+# Problem 3: softmax. Its weights are the student's own affair, so only predictions are read.
+
+
+@shared
+def softmax(student, eta, lam, X, y):
+    return fitted(student.LogisticRegression(eta, lam), X, y)
+
+
+def trained_softmax(student, X, y):
+    return softmax(student, 0.1, 0.001, X, y)
+
+
+def penalised_softmax(student, X, y):
+    return softmax(student, 0.04, 2.0, X, y)
+
+
+def require_learning(student, X, y, probes):
+    """The trained model's classes for the probes. It must tell the two distant classes apart."""
+    found = classes(trained_softmax(student, X, y), probes)
+    require(np.array_equal(found[:4], y[[0, 0, 4, 4]]), "It does not learn two distant classes.")
+    return found
+
+
+part = hw.question("3a", "Softmax regression")
+
+
+@part.holds("LogisticRegression.predict", six_stars, points=1.25, cases=1, seconds=SOFTMAX_SECONDS)
+def separates_classes(student, X, y, probes):
+    """After a fit, points far from the boundary get the right class."""
+    model = trained_softmax(student, X, y)
+    found, right = classes(model, probes), y[[0, 0, 4, 4, 5, 5]]
+    if np.ptp(found) > 0 and not np.array_equal(found, right):
+        rays = np.vstack([probes, X, -X])
+        is_conical = np.array_equal(classes(model, rays / 1000), classes(model, rays * 10))
+        require(not is_conical, "A point's class depends only on its direction from the origin.")
+    expect(found, right, "Points far from the boundary get the wrong class.", name="classes")
+
+
+@part.holds("LogisticRegression.predict", six_stars, points=0.25, cases=1, seconds=SOFTMAX_SECONDS)
+def predicts_row_by_row(student, X, y, probes, reference):
+    """Each prediction depends on its own point alone."""
+    model, staff_model = (trained_softmax(code, X, y) for code in (student, reference))
+    caption = "Softmax on six points. The boundaries of right solutions differ a little."
+    show_stars(student, caption, model, staff_model, X, y)
+    require_learning(student, X, y, probes)
+    expect_row_by_row(model.predict, probes)
+
+
+@part.holds("LogisticRegression.fit", six_stars, points=0.75, cases=1, seconds=SOFTMAX_SECONDS)
+def responds_to_lam(student, X, y, probes):
+    """A large `lam` shrinks the weights, until a lone star no longer has a region."""
+    require_learning(student, X, y, probes)
+    queries = np.vstack([X[5], 15 * probes[[0, 2]]])
+    lone, *distant = classes(penalised_softmax(student, X, y), queries)
+    require(distant == [y[0], y[4]], "With a large `lam`, even distant points get a wrong class.")
+    require(lone == y[0], "With a large `lam`, it still fits a lone star.")
+
+
+@part.holds("LogisticRegression.fit", six_stars, points=0.75, cases=1, seconds=SOFTMAX_SECONDS)
+def responds_to_eta(student, X, y, probes):
+    """With a tiny `eta`, it has no time to learn."""
+    require_learning(student, X, y, probes)
+    queries = np.vstack([probes, -probes])
+
+    def learns(labels, as_well_as):
+        return np.array_equal(
+            classes(softmax(student, 1e-12, 0.001, X, labels), queries), as_well_as
+        )
+
+    # A random start can be right by luck, but not for other labels too. Most need no second fit.
+    trained = classes(trained_softmax(student, X, y), queries)
+    is_deaf = learns(y, trained) and learns((y + 1) % 3, (trained + 1) % 3)
+    require(not is_deaf, "With a tiny `eta`, it learns as much as with a large one.")
+
+
+# Problem 3: the Gaussian models and kNN
+
+
+def gaussian_part(id, title, is_shared):
+    part = hw.question(id, title)
+    target = "GaussianGenerativeModel.predict"
+
+    @part.compares(target, uneven_classes_and_queries, points=1.125, cases=50)
+    def picks_most_probable(code, X, y, queries):
+        """After a fit, each point gets its most probable class."""
+        return {"classes": classes(fitted(code.GaussianGenerativeModel(is_shared), X, y), queries)}
+
+    @part.holds(target, stars, points=0.25)
+    def divides_stars(student, X, y, reference):
+        """Its regions on hr.csv are right."""
+        # Spreading each class out gives the reference the unbiased covariances.
+        counts, centres = np.bincount(y)[y, None], np.array([X[y == k].mean(axis=0) for k in y])
+        spreads = [1, counts / (counts - 1), len(X) / (len(X) - 3)]
+        right = [
+            fitted(
+                reference.GaussianGenerativeModel(is_shared), centres + (X - centres) * s**0.5, y
+            )
+            for s in spreads
+        ]
+        model = fitted(student.GaussianGenerativeModel(is_shared), X, y)
+        show_stars(student, title, model, right[0], X, y)
+        expect_same_regions(model, right, X)
+
+    @part.holds("GaussianGenerativeModel.fit", uneven_classes_and_queries, points=0.125)
+    def follows_labels(student, X, y, queries):
+        """It learns from the labels, in whatever order the stars come."""
+        expect_any_order(lambda: student.GaussianGenerativeModel(is_shared), X, y, queries)
+
+
+gaussian_part("3b", "Gaussian classes with a shared covariance", is_shared=True)
+gaussian_part("3c", "Gaussian classes with separate covariances", is_shared=False)
+
+part = hw.question("3d", "k nearest neighbours")
+
+
+@part.compares("KNNModel.predict", neighbours, points=1.5)
+def takes_vote(code, k, X, y, queries):
+    """Each point gets the commonest class of its k nearest stars."""
+    return {"classes": classes(fitted(code.KNNModel(k), X, y), queries)}
+
+
+@part.holds("KNNModel.predict", stars, points=0.25)
+def divides_stars(student, X, y, reference):
+    """Its regions on hr.csv are right."""
+    pairs = {k: [fitted(c.KNNModel(k), X, y) for c in (student, reference)] for k in (1, 3, 5)}
+    for k, pair in pairs.items():
+        show_stars(student, f"kNN with k = {k}. Tied votes may go either way.", *pair, X, y)
+    for k, (model, staff_model) in pairs.items():
+        expect_same_regions(model, [staff_model, Renumbered(reference.KNNModel(k), X, y)], X)
+
+
+class Renumbered:
+    """A model that is fitted with the classes in reverse, and so breaks each tie the other way."""
+
+    def __init__(self, model, X, y):
+        self.model = fitted(model, X, 2 - y)
+
+    def predict(self, queries):
+        return 2 - self.model.predict(queries)
+
+
+@part.holds("KNNModel.fit", neighbours, points=0.25)
+def follows_labels(student, k, X, y, queries):
+    """It learns from the labels, in whatever order the stars come."""
+    expect_any_order(lambda: student.KNNModel(k), X, y, queries)
+
+
+# Problem 3: the exercises
+
+
+def quick_models(student, X, y):
+    """The student's classifiers but for softmax, by the names that the answers use."""
+    models = {
+        "shared": student.GaussianGenerativeModel(True),
+        "separate": student.GaussianGenerativeModel(False),
+        **{f"knn{k}": student.KNNModel(k) for k in (1, 3, 5)},
+    }
+    return {name: fitted(model, X, y) for name, model in models.items()}
+
+
+@shared
+def comparison(student, X, y):
+    """The only softmax fit on all the stars."""
+    return student.compare_classifiers.run(X, y, watch=["LogisticRegression.fit"])
+
+
+def misfit(axes, model, X):
+    """The share of the drawn edges that do not lie between two of the model's regions."""
+    edges = [zip(s.x, s.y, strict=False) for s in axes.series if s.joined]
+    points = np.array([point for edge in edges for point in edge]).reshape(-1, 2)
+    if not len(points):
+        return 1.0
+    return are_clear([model], points[:: len(points) // 60 + 1], 0.015 * np.ptp(X, axis=0)).mean()
+
+
+part = hw.question("3.1", "The decision boundaries")
+
+
+@part.holds("compare_classifiers", stars, points=1, seconds=SOFTMAX_ON_STARS_SECONDS)
+def shows_six_boundaries(student, X, y):
+    """Each of your six classifiers has a plot of its boundaries and the stars."""
+    run = comparison(student, X, y)
+    require(run.counts.get("LogisticRegression.fit"), "It does not fit the softmax classifier.")
+    plots = [axes for axes in run.axes if shows_points([axes], X)]
+    require(len(plots) >= 6, "It should draw six plots that show the stars.")
+    for name, model in quick_models(student, X, y).items():
+        is_drawn = any(misfit(axes, model, X) < 0.1 for axes in plots)
+        require(is_drawn, f'No plot shows the boundaries of your "{name}" classifier.')
+
+
+part.prose("explanation", "How the classifiers differ, and why", points=1)
+
+part = hw.question("3.2", "The softmax loss and its hyperparameters")
+LOSS_PLOT = "LogisticRegression.visualize_loss"
+
+
+@shared
+def loss_plot(student, X, y):
+    return trained_softmax(student, X, y).visualize_loss.run("loss").axes
+
+
+def loss_curves(plots):
+    curves = [curve for curve in series_of(plots) if len(curve.y) > 2]
+    require(curves, "It draws no curve.")
+    return curves
+
+
+@part.holds(LOSS_PLOT, six_stars, points=0.5, cases=1, seconds=3 * SOFTMAX_SECONDS)
+def shows_loss(student, X, y, probes):
+    """The plot shows a positive loss that falls during the fit."""
+    curves = loss_curves(loss_plot(student, X, y))
+    require(any(np.all(np.diff(c.x) > 0) for c in curves), "Iterations should run left to right.")
+    require(any(min(c.y) > 0 for c in curves), "A negative log-likelihood is positive.")
+    require(any(c.y[-1] < c.y[0] for c in curves), "The loss does not fall.")
+    if len(curves) == 1:  # with more, it has made fits of its own
+        other = loss_curves(penalised_softmax(student, X, y).visualize_loss.run("loss").axes)
+        require(other[-1].y != curves[0].y, "The curve is the same for another `eta` and `lam`.")
+
+
+@part.holds(LOSS_PLOT, six_stars, points=0.25, cases=1, seconds=3 * SOFTMAX_SECONDS)
+def is_labelled(student, X, y, probes):
+    """The axes are labelled with the iterations and the loss."""
+    plots = loss_plot(student, X, y)
+    require_labels(plots)
+    for axes in plots:
+        across, up = axes.xlabel.casefold(), axes.ylabel.casefold()
+        require(any(w in across for w in ("iter", "epoch", "step")), "Iterations belong on x.")
+        require(any(w in up for w in ("loss", "likelihood", "nll")), "The loss belongs on y.")
+
+
+part.prose("choice", "Several configurations, your choice, and their effects", points=0.75)
+
+part = hw.question("3.3", "The Gaussian models' losses")
+LIKELIHOOD = "GaussianGenerativeModel.negative_log_likelihood"
+
+
+def gaussian_loss(code, is_shared, X, y):
+    return fitted(code.GaussianGenerativeModel(is_shared), X, y).negative_log_likelihood(X, y)
+
+
+@part.compares(LIKELIHOOD, uneven_classes, points=0.75, cases=50, rtol=1e-3)
+def with_separate_covariances(code, X, y):
+    """The loss is right with separate covariances."""
+    return {"loss": gaussian_loss(code, False, X, y)}
+
+
+@part.compares(LIKELIHOOD, concentric_classes, points=0.375, cases=50, rtol=1e-3)
+def with_shared_covariance(code, X, y):
+    """The loss is right with a shared covariance."""
+    return {"loss": gaussian_loss(code, True, X, y)}
+
+
+@part.holds(LIKELIHOOD, uneven_classes, points=0.125, cases=5)
+def ignores_position(student, X, y):
+    """Moving all the stars together does not change the loss."""
+    before, after = (gaussian_loss(student, False, points, y) for points in (X, X + 2))
+    expect(after, before, "The loss changes when all the stars move.", name="loss")
+
+
+for name, is_shared in (("SHARED_LOSS", True), ("SEPARATE_LOSS", False)):
+
+    @part.holds(name, stars, points=0.25)
+    def is_own_loss(student, X, y, name=name, is_shared=is_shared):
+        """It is the number that your own code gives."""
+        gap = abs(getattr(student, name) - gaussian_loss(student, is_shared, X, y))
+        require(gap < 0.1, "This is not the loss that your code gives on hr.csv.")
+
+
+part.prose("explanation", "Which loss is lower, and why", points=0.5)
+
+part = hw.question("3.4", "The star at (6, 2)")
+
+
+def require_reported(student, name, label):
+    """A class may be given by its name or by its number."""
+    answer = mapping(student.STAR_CLASSES, "STAR_CLASSES", keys=[name])[name]
+    if isinstance(answer, str):
+        is_same = [text(each) for each in CLASSES if CLASSES.index(each) == label] == [text(answer)]
+    else:
+        is_same = scalar(answer, name) == label
+    require(is_same, f'This is not the class that your "{name}" classifier gives.')
+
+
+@part.holds("STAR_CLASSES", stars, points=0.5)
+def are_own_classes(student, X, y):
+    """The Gaussian and kNN classes are those that your own code gives."""
+    mapping(student.STAR_CLASSES)
+    for name, model in quick_models(student, X, y).items():
+        require_reported(student, name, classes(model, np.repeat(STAR, 2, axis=0))[0])
+
+
+@part.holds("STAR_CLASSES", stars, points=0.25, seconds=SOFTMAX_ON_STARS_SECONDS)
+def is_own_softmax_class(student, X, y):
+    """The softmax class is the one that your `compare_classifiers` gives."""
+    mapping(student.STAR_CLASSES)
+    found = mapping(comparison(student, X, y).value, "result", keys=["softmax"])
+    require_reported(student, "softmax", scalar(found["softmax"], "softmax"))
+
+
+part.prose("trust", "Whether the classifiers say how far to trust them", points=0.5)
