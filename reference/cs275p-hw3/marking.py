@@ -32,3 +32,8 @@ GUIDES = {
         "covariance, and the optimal rule is the same, although the model is wrong."
     ),
 }
+
+EQUIVALENT_MUTANTS = {
+    "_fit: np.zeros -> np.ones": "The objective is convex, so any start reaches its minimum.",
+    "plot_rule: -3 -> 3 #2": "It draws another stretch of the same line.",
+}

@@ -84,9 +84,15 @@ MISTAKES = [
         hint="Your probabilities sum to one over the examples. They should over the classes.",
     ),
     Mistake(
-        LOSS,
+        [LOSS, GRADIENT],
         "one-hot-expected",
-        change={"log_probabilities[np.arange(len(t)), t]": "log_probabilities * t.reshape(-1, K)"},
+        change={
+            "log_probabilities[np.arange(len(t)), t]": "log_probabilities * t",
+            "probabilities - np.eye(K)[t]": "probabilities - t",
+            "args=(phi, t,": "args=(phi, np.eye(K)[t],",
+            "(w, phi_train, train_labels,": "(w, phi_train, np.eye(2)[train_labels],",
+            "(w, phi_test, test_labels,": "(w, phi_test, np.eye(2)[test_labels],",
+        },
         works_on=lambda w, x, t, K, alpha: (w, x, np.eye(K)[t], K, alpha),
         hint="Your code needs one-hot labels, but `t` is a vector of class numbers.",
         credit=0.5,
@@ -96,6 +102,13 @@ MISTAKES = [
         "mean-for-sum",
         change={"np.sum(log_probabilities": "np.mean(log_probabilities"},
         hint="You average over the examples. The handout's objective sums over them.",
+        credit=0.5,
+    ),
+    Mistake(
+        LOSS,
+        "wrong-sign",
+        change={"- log_likelihood": "+ log_likelihood"},
+        hint="You add the log-likelihood. An objective to be minimised needs its negative.",
         credit=0.5,
     ),
     Mistake(

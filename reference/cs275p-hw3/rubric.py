@@ -84,7 +84,8 @@ answers.value("AS_ACCURATE_IN_D", flag)
 
 # Inputs
 
-SIZES = {"n": range(3, 20), "M": range(2, 8), "K": [3, 2, 4]}
+# n is never K, where labels would broadcast against a row of probabilities.
+SIZES = {"n": range(5, 20), "M": range(2, 8), "K": [3, 2, 4]}
 ALPHAS = [0.5, 2.0, 0.3]
 FITTING = {"n": [20, 30, 45], "M": [2, 3, 4], "alpha": [3.0, 5.0, 8.0]}
 
@@ -242,6 +243,7 @@ def goes_row_by_row(student, x):
     """An example's features, and their order, do not depend on the other examples."""
     whole, rest = student.generate_features.each([(x, 2), (x[1:], 2)])
     require(len(whole) == len(x), "There should be one row for each example.")
+    require(whole.size > x.size, "There should be more features than inputs.")
     expect(rest, whole[1:], "The other rows change when the first is left out.", name="phi")
 
 
@@ -251,8 +253,10 @@ hw.advise_on_overflow(LOSS, huge_logits)
 
 @part.holds(LOSS, examples, points=0.5)
 def ignores_row_order(student, w, x, t, *rest):
-    """The order of the examples does not matter."""
-    before, after = student.loss_func_logistic.each([(w, x, t, *rest), (w, *shuffled(x, t), *rest)])
+    """The labels matter, and the order of the examples does not."""
+    sets = [(x, t), shuffled(x, t), (x, 0 * t)]
+    before, after, relabelled = student.loss_func_logistic.each((w, *s, *rest) for s in sets)
+    require(relabelled != before, "The loss does not depend on the labels.")
     expect(after, before, "The loss changes when the rows come in another order.", name="loss")
 
 
@@ -290,9 +294,11 @@ def agrees_with_objective(student, w, *rest):
 
 
 @part.holds(GRADIENT, examples, points=1, cases=1)
-def is_analytic(student, w, *rest):
-    """It is not a numerical approximation."""
-    run = student.gradient_loss_func_logistic.run(w, *rest, watch=[LOSS])
+def is_analytic(student, w, x, t, *rest):
+    """It comes from a formula, and is not a numerical approximation."""
+    run = student.gradient_loss_func_logistic.run(w, x, t, *rest, watch=[LOSS])
+    relabelled = student.gradient_loss_func_logistic(w, x, 0 * t, *rest)
+    require(not np.array_equal(run.value, relabelled), "It does not depend on the labels.")
     require(run.counts.get(LOSS, 0) < w.size, "It takes finite differences of the objective.")
 
 

@@ -1,0 +1,194 @@
+"""CS275P homework 3: the reference against independent results, and what the audit leaves out."""
+
+import json
+from functools import cache
+from runpy import run_path
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import softmax
+from scipy.stats import multivariate_normal, norm
+
+from tests.support.grading import ROOT, grade_files, items, judge, lost, solution
+
+ID = "cs275p-hw3"
+LOSS, GRADIENT = "loss_func_logistic", "gradient_loss_func_logistic"
+GAMMA = "gamma_logistic_regression_model"
+LINEAR, LOGISTIC = "toy_linear_regression_model", "toy_logistic_regression_model"
+BY_CLASS = "alternatives/by_class/classifiers.py"
+MEANS = [np.array([2.0, 0.0]), np.array([2.0, 2.0])]
+
+
+@cache
+def names_in(file):
+    return run_path(str(ROOT / "reference" / ID / file))
+
+
+def changed(name, *changes):
+    source = solution(ID, name)
+    for old, new in changes:
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    return source
+
+
+def grade_classifiers(name, *changes, only=(LOSS, GRADIENT, GAMMA, LOGISTIC)):
+    return grade_files({"classifiers.py": changed(name, *changes)}, ID, only)
+
+
+def test_the_questions_have_the_handouts_points():
+    checks = judge(ID).assignment.checks
+    totals = [sum(c.points for c in checks if c.question[0] == number) for number in "123"]
+    assert totals == [40, 30, 30]
+
+
+def test_the_objective_and_its_derivatives_agree_with_scipy():
+    code, rng = names_in("classifiers.py"), np.random.default_rng(0)
+    W, x, t = rng.normal(size=(4, 3)), rng.normal(size=(9, 4)), rng.integers(3, size=9)
+    w, args = W.ravel(), (x, t, 3, 0.7)
+    log_prior = norm.logpdf(w, scale=0.7**-0.5) - norm.logpdf(0, scale=0.7**-0.5)
+    log_likelihood = np.log(softmax(x @ W, axis=1)[range(9), t])
+    assert code[LOSS](w, *args) == pytest.approx(-log_prior.sum() - log_likelihood.sum())
+    slopes = approx_fprime(w, code[LOSS], 1e-7, *args)
+    assert code[GRADIENT](w, *args) == pytest.approx(slopes, abs=1e-4)
+    partial = names_in("answers.py")["partial_wkm"](W, x, np.eye(3)[t], 0.7, 2, 1)
+    assert partial == pytest.approx(slopes.reshape(4, 3)[1, 2], abs=1e-4)
+
+
+def test_the_feature_sets_have_the_handouts_sizes():
+    generate = names_in("classifiers.py")["generate_features"]
+    assert [generate(np.ones((2, 10)), kind).shape[1] for kind in range(3)] == [11, 21, 66]
+
+
+@pytest.mark.parametrize("mu1", MEANS)
+def test_the_rules_are_the_log_odds_of_their_models(mu1):
+    answers, sigma = names_in("answers.py"), np.array([[2.0, -0.6], [-0.6, 0.7]])
+    x = np.random.default_rng(0).normal(size=(5, 2))
+    for name, assumed in (("bayes_rule", sigma), ("naive_bayes_rule", sigma * np.eye(2))):
+        one, zero = (multivariate_normal(mean, assumed).logpdf(x) for mean in (mu1, 0 * mu1))
+        bias, *slopes = answers[name](mu1, sigma)
+        assert bias + x @ slopes == pytest.approx(one - zero)
+
+
+def test_naive_bayes_is_optimal_for_the_diagonal_mean_only():
+    answers = names_in("answers.py")
+    sigma = answers["SIGMA"]
+    assert np.array_equal(sigma, names_in("rubric.py")["SIGMA"])
+
+    def error(name, mu1):
+        bias, *slopes = answers[name](mu1, sigma)
+        spread = np.sqrt(slopes @ sigma @ slopes)
+        return (norm.cdf(bias / spread) + norm.sf((bias + slopes @ mu1) / spread)) / 2
+
+    same = [np.isclose(error("bayes_rule", m), error("naive_bayes_rule", m)) for m in MEANS]
+    assert same == [answers["AS_ACCURATE_IN_C"], answers["AS_ACCURATE_IN_D"]] == [False, True]
+
+
+def test_naive_bayes_is_less_accurate_on_the_gamma_data(tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(ROOT / "data" / ID)
+    monkeypatch.chdir(tmp_path)
+    x, x_test, t, t_test = names_in("utils.py")["load_gamma"]()
+    log_joints = [
+        np.log(np.mean(t == k)) + norm.logpdf(x_test, x[t == k].mean(0), x[t == k].std(0)).sum(1)
+        for k in (0, 1)
+    ]
+    accuracy = np.mean(np.argmax(log_joints, axis=0) == t_test)
+    assert accuracy == pytest.approx(0.72, abs=0.005)
+    assert accuracy < min(names_in("answers.py")["TEST_ACCURACIES"])
+
+
+@pytest.mark.parametrize(
+    ("change", "culprit"),
+    [
+        (("0.5 * alpha * w.dot(w)", "alpha * w.dot(w)"), LOSS),
+        (("return alpha * w - ", "return 2 * alpha * w - "), GRADIENT),
+        (("alpha * w - ((", "alpha * w + (("), GRADIENT),
+    ],
+)
+def test_a_mistake_costs_once_with_the_other_layout_and_another_optimiser(change, culprit):
+    assert lost(grade_classifiers(BY_CLASS, change)) == {culprit}
+
+
+def test_a_gradient_in_the_other_layout_needs_no_objective():
+    change = (f"def {LOSS}(", "def unrelated(")
+    assert lost(grade_classifiers(BY_CLASS, change, only=[GRADIENT])) == set()
+
+
+def test_reading_the_fitted_weights_in_the_wrong_layout_loses_marks():
+    result = grade_classifiers(BY_CLASS, (".x.reshape(K, -1).T", ".x.reshape(-1, K)"))
+    assert lost(result) == {LOGISTIC}
+
+
+def test_a_numerical_gradient_loses_marks():
+    numerical = f"return opt.approx_fprime(w, {LOSS}, 1e-7, x, t, K, alpha)  #"
+    result = grade_classifiers(BY_CLASS, ("return alpha * w - ", numerical), only=[GRADIENT])
+    failed = [item.id for item in result.items if item.status != "passed"]
+    assert failed == [f"1b.{GRADIENT}.is_analytic"]
+
+
+def test_the_handouts_alpha_written_in_gets_part_marks():
+    change = ("args=(x, t, K, alpha)", "args=(x, t, K, 1e-6)")
+    result = grade_classifiers(BY_CLASS, change, only=[GAMMA, LOGISTIC])
+    for target in (GAMMA, LOGISTIC):
+        assert (items(result, target)[0].status, items(result, target)[0].mistake) == (
+            "partial",
+            "handout-only",
+        )
+
+
+def test_the_gamma_data_is_fitted_once_for_each_feature_set():
+    counting = "    FITS.append(len(phi) > 1000)\n    assert sum(FITS) <= 3\n    return minimize("
+    source = changed("classifiers.py", ("    return minimize(", counting)) + "\nFITS = []\n"
+    files = {"classifiers.py": source, "answers.py": solution(ID, "answers.py")}
+    result = grade_files(files, ID, ["1b", "1c"])
+    assert all(item.status == "passed" and not item.caused_by for item in result.items)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ('w_hat, phi_train, train_labels, "Least', 'w_hat, phi_test, test_labels, "Least'),
+        ('w_hat, phi_train, train_labels, "Least', 'w_hat[::-1], phi_train, train_labels, "Least'),
+    ],
+)
+def test_a_plot_of_other_points_or_other_weights_loses_marks(change):
+    files = {
+        "classifiers.py": solution(ID, "classifiers.py"),
+        "experiments.py": changed("experiments.py", change),
+    }
+    assert grade_files(files, ID, ["plot_least_squares"]).score == 0
+
+
+def test_a_notebook_in_the_courses_own_form_is_graded_and_the_rest_waits():
+    cells = [
+        solution(ID, "classifiers.py"),
+        "from scipy.io import loadmat\ndata = loadmat('/content/gamma.mat')",
+        f"{GAMMA}(data['train'], data['test'], data['trainLabels'], data['testLabels'], {{}})",
+    ]
+    notebook = {"cells": [{"cell_type": "code", "source": cell} for cell in cells], "nbformat": 4}
+    result = grade_files({"hw3.ipynb": json.dumps(notebook)}, ID, write_ups=["hw3.pdf"])
+    assert {i.status for i in result.items if i.kind == "code"} == {"passed"}
+    assert {i.status for i in result.items if i.kind != "code"} == {"pending"}
+
+
+@pytest.mark.parametrize(("loss", "losers"), [("1476.0", set()), ("1376.0", {"TEST_LOSSES"})])
+def test_code_too_slow_for_the_gamma_data_has_its_numbers_checked_anyway(monkeypatch, loss, losers):
+    for check in judge(ID).assignment.checks_of("TEST_LOSSES", "property"):
+        monkeypatch.setattr(check, "seconds", 0.5)
+    slow = "    while len(phi) > 1000:\n        pass\n    return minimize("
+    files = {
+        "classifiers.py": changed("classifiers.py", ("    return minimize(", slow)),
+        "answers.py": changed("answers.py", ("1476.0", loss)),
+    }
+    assert lost(grade_files(files, ID, [GAMMA, "TEST_LOSSES"])) == losers
+
+
+def test_functions_that_hand_back_an_argument_earn_nothing():
+    source = f"""
+def generate_features(x, feature_type): return x
+def {LOSS}(w, x, t, K, alpha): return w.sum()
+def {GRADIENT}(w, x, t, K, alpha): return w
+def {LINEAR}(phi, *rest): return 0, 0, phi
+"""
+    assert grade_files({"classifiers.py": source}, ID).score == 0
