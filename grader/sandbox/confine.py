@@ -58,7 +58,7 @@ class Confinement:
             self._shared = Ruleset(FSAccess.READ_FILE | (self._everything & FSAccess.REFER))
             self._shared.allow(*libraries.readable, *_DEVICES, rules=FSAccess.READ_FILE)
             self._shared.allow(home)
-            if "uid" in layers and not all(map(_open_to_all, [*libraries.readable, home])):
+            if "uid" in layers and not _open_to_all(libraries, home):
                 # As with an interpreter in /root. Landlock still decides what can be opened.
                 may_search = host.CAP_DAC_READ_SEARCH in host.capabilities()
                 self._capability = 1 << (
@@ -171,9 +171,15 @@ def _close_all_but(keep: list[int]) -> None:
         os.closerange(low + 1, high)
 
 
-def _open_to_all(path: Path) -> bool:
-    wanted = stat.S_IXOTH if path.is_dir() else stat.S_IROTH
-    return bool(path.stat().st_mode & wanted) and (path == path.parent or _open_to_all(path.parent))
+def _open_to_all(libraries: Libraries, home: Path) -> bool:
+    """Whether a stranger's uid can reach each installed package."""
+    folders = {home, *home.parents, *(up for root in libraries.roots for up in root.parents)}
+    for root in filter(Path.is_dir, libraries.python):
+        folders.add(root)
+        with os.scandir(root) as entries:
+            if any(not e.stat(follow_symlinks=False).st_mode & stat.S_IROTH for e in entries):
+                return False
+    return all(folder.stat().st_mode & stat.S_IXOTH for folder in folders)
 
 
 def _samples(name: str, public: list[Path]) -> Iterator[str]:

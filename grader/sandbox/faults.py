@@ -17,10 +17,7 @@ from grader.result import Frame
 from grader.sandbox.console import Refused
 from grader.sandbox.protocol import Fault
 from grader.sandbox.values import Unsendable, valid_text
-
-MAX_FRAMES = 12
-MAX_MESSAGE = 2000
-OUT_OF_MEMORY = "Your code ran out of memory."
+from grader.sandbox.wire import MAX_FRAMES, MAX_TEXT
 
 _CONFINED = (
     "While it is graded, your code can use only the files in its own folder, "
@@ -41,8 +38,8 @@ def describe(exception: BaseException, loader: Loader) -> Fault:
         name = f"`{frames[-1].function}`" if frames[-1].function else "This"
         return Fault("missing", f"{name} is not implemented yet.", frames)
     if isinstance(exception, MemoryError):
-        return Fault("crashed", OUT_OF_MEMORY, frames)
-    return Fault("error", valid_text(_message(exception, loader)[:MAX_MESSAGE]), frames)
+        return Fault("crashed", "Your code ran out of memory.", frames)
+    return Fault("error", valid_text(_message(exception, loader)[:MAX_TEXT]), frames)
 
 
 def _message(exception: BaseException, loader: Loader) -> str:

@@ -8,6 +8,7 @@ import os
 import site
 import socket
 import subprocess
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -72,8 +73,13 @@ class ForkSandbox:
             return
         with self._control:
             self._control.shutdown(socket.SHUT_RDWR)
-        self._server.wait()
         os.close(self._log)
+        waiting = threading.Thread(target=self._await_server, daemon=True)
+        waiting.start()
+        waiting.join(1)  # the workers are gone by then, but a jail can take seconds to remove
+
+    def _await_server(self) -> None:
+        self._server.wait()
         if self.home.exists():  # the server was killed
             scratch.remove(str(self.home))
 

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import stat
+import subprocess
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,20 +20,23 @@ def build_jail(jail: Path, libraries: Libraries) -> None:
     """Every library keeps its path, so that the warm interpreter can go on importing."""
     if os.statvfs(jail).f_flag & os.ST_NOEXEC:
         raise GraderError(f"Libraries cannot run from {jail.parent}; set TMPDIR to another folder.")
-    unused = {str(Path(os.__file__).resolve().with_name("test")), *map(str, libraries.hidden)}
-    for root in libraries.roots:
-        if root.is_file():
-            _place(jail, str(root))
-        else:
-            _mirror(jail, str(root), unused, shared=root in libraries.shared)
-    # Names that lead to the same places, such as /lib for /usr/lib.
-    for alias in (*libraries.python, *libraries.system, Path("/lib"), Path("/lib64")):
-        inside = jail / alias.relative_to("/")
-        if alias.exists() and not os.path.lexists(inside):
-            inside.parent.mkdir(parents=True, exist_ok=True)
-            inside.symlink_to(
-                os.path.relpath(jail / alias.resolve().relative_to("/"), inside.parent.resolve())
-            )
+    hidden = libraries.hidden
+    files = [file for root in libraries.python + libraries.system for file in _files(root, hidden)]
+    files += _needed_by([file for file in files if file.endswith(".so")])
+    for folder in {os.path.dirname(file) for file in files}:
+        os.makedirs(f"{jail}{folder}", exist_ok=True)
+    linking = True
+    for file in dict.fromkeys(files):
+        status = os.stat(file)
+        # A hard link is cheap, but shares the file's mode, which must let strangers only read.
+        if linking and status.st_mode & (stat.S_IROTH | stat.S_IWOTH) == stat.S_IROTH:
+            try:
+                os.link(os.path.realpath(file) if os.path.islink(file) else file, f"{jail}{file}")
+                continue
+            except OSError:  # another file system
+                linking = False
+        shutil.copyfile(file, f"{jail}{file}")
+        os.utime(f"{jail}{file}", (status.st_atime, status.st_mtime))  # or its bytecode is stale
     (jail / "dev").mkdir()
     for device in ("/dev/null", "/dev/urandom"):
         with suppress(PermissionError):
@@ -37,34 +44,38 @@ def build_jail(jail: Path, libraries: Libraries) -> None:
             os.chmod(f"{jail}{device}", 0o666)
 
 
-def _mirror(jail: Path, folder: str, unused: set[str], shared: bool) -> None:
-    os.makedirs(f"{jail}{folder}", exist_ok=True)
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.path in unused or (shared and ".so" not in entry.name):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                _mirror(jail, entry.path, unused, shared=False)
-            elif entry.is_file():
-                if entry.is_symlink():
-                    target = Path(entry.path).resolve()
-                    if any(target.is_relative_to(hidden) for hidden in unused):
-                        continue
-                    _place(jail, str(target))
-                    with suppress(FileExistsError):
-                        os.symlink(target, f"{jail}{entry.path}")
-                else:
-                    _place(jail, entry.path)
-
-
-def _place(jail: Path, file: str) -> None:
-    """A hard link is cheap, but shares the file's mode, which must let strangers only read."""
-    inside = f"{jail}{file}"
-    if os.path.lexists(inside):
+def _files(root: Path, hidden: set[str]) -> Iterator[str]:
+    real_root = str(root.resolve())
+    if real_root in hidden:
         return
-    os.makedirs(os.path.dirname(inside), exist_ok=True)
-    if os.stat(file).st_mode & (stat.S_IROTH | stat.S_IWOTH) == stat.S_IROTH:
-        with suppress(OSError):  # another file system
-            os.link(file, inside)
-            return
-    shutil.copyfile(file, inside)
+    if root.is_file():
+        yield str(root)
+    for folder, subfolders, names in os.walk(root):
+        real = real_root + folder.removeprefix(str(root))
+        subfolders[:] = [
+            name for name in subfolders if f"{real}/{name}" not in hidden and _used(folder, name)
+        ]
+        for name in names:
+            file = f"{folder}/{name}"
+            if os.path.islink(file):
+                target = Path(file).resolve()
+                if target.is_file() and not any(map(target.is_relative_to, hidden)):
+                    yield file
+            elif f"{real}/{name}" not in hidden:
+                yield file
+
+
+def _used(folder: str, name: str) -> bool:
+    """Libraries' own tests are half of their bulk. Only `numpy.testing` imports any."""
+    return name not in ("test", "tests") or folder.endswith("numpy/_core")
+
+
+def _needed_by(extensions: list[str]) -> Iterator[str]:
+    """The shared libraries that the system's loader would open. It lists them, and runs nothing."""
+    for start in range(0, len(extensions), 200):
+        preload = ":".join(extensions[start : start + 200])
+        environment = {**os.environ, "LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload}
+        listing = subprocess.run(
+            [sys.executable, "-c", ""], env=environment, capture_output=True, text=True, check=False
+        )
+        yield from map(os.path.normpath, re.findall(r"=> (/.*) \(0x", listing.stdout))

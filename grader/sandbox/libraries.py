@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from grader.sandbox.host import ENGINE
 _SITE_FOLDERS = ("site-packages", "dist-packages")
 _BUNDLED_COURSE = "grader_course"
 _SYSTEM = ("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
+_STANDARD = Path(os.__file__).parent.resolve()
 
 
 class Libraries:
@@ -19,28 +21,29 @@ class Libraries:
 
     def __init__(self, private: Sequence[str]) -> None:
         staff = [Path(path).resolve() for path in private]
-        self.python = [path for path in map(Path, sys.path) if _is_library(path, staff)]
-        self.python.append(ENGINE)
-        self.shared = _shared_library_folders()
+        self.python = [*(path for path in map(Path, sys.path) if _is_library(path, staff)), ENGINE]
         self.system = [path for path in map(Path, _SYSTEM) if path.exists()]
-        self.roots = sorted({path.resolve() for path in self.python + self.shared + self.system})
-        self.hidden = {*staff, *(root / _BUNDLED_COURSE for root in self.roots)}
-        # Another environment's packages, which may include another copy of the course.
-        for pattern in ("*-packages", "python3*/*-packages"):
-            for root in (Path(os.__file__).parent.resolve(), *self.shared):
-                self.hidden.update(set(root.glob(pattern)).difference(self.roots))
-        self.hidden = {path for path in self.hidden if path.exists()}
-        self.readable = sorted({path for root in self.roots for path in self._carve(root)})
+        shared = _shared_library_folders()
+        self.roots = sorted({path.resolve() for path in self.python + shared + self.system})
+        # Other environments' packages may include another copy of the course.
+        libraries = {_STANDARD, *(path for folder in shared for path in _pythons_in(folder))}
+        others = {library / name for library in libraries for name in _SITE_FOLDERS}
+        hidden = {*staff, *others.difference(self.roots)}
+        hidden.update(root / _BUNDLED_COURSE for root in self.roots)
+        self.hidden = {str(path) for path in hidden if os.path.exists(path)}
+        self._mixed = {str(parent) for path in self.hidden for parent in Path(path).parents}
+        self.readable = {path for root in self.roots for path in self._carve(str(root))}
 
-    def _carve(self, path: Path) -> Iterator[Path]:
+    def _carve(self, path: str) -> Iterator[str]:
+        """Landlock can only allow, so a folder with something hidden is allowed entry by entry."""
         if path in self.hidden:
             return
-        if not any(hidden.is_relative_to(path) for hidden in self.hidden):
+        if path not in self._mixed:
             yield path
             return
-        for child in path.iterdir():
-            if not child.is_symlink():
-                yield from self._carve(child)
+        for entry in list(os.scandir(path)):
+            if not entry.is_symlink():
+                yield from self._carve(entry.path)
 
 
 def _is_library(path: Path, staff: list[Path]) -> bool:
@@ -48,19 +51,23 @@ def _is_library(path: Path, staff: list[Path]) -> bool:
     if not path.exists():
         return False
     path = path.resolve()
-    standard = Path(os.__file__).parent.resolve()
-    if path.name in (*_SITE_FOLDERS, "lib-dynload") or path == standard:
+    if path.name in (*_SITE_FOLDERS, "lib-dynload") or path == _STANDARD:
         return True
-    if path.is_dir() and any(path.glob("*.dist-info")):  # made by `pip install --target`
-        return True
+    if path.is_dir() and any(name.endswith(".dist-info") for name in os.listdir(path)):
+        return True  # made by `pip install --target`
     related = (other.is_relative_to(path) or path.is_relative_to(other) for other in staff)
     return path != ENGINE.parent and not any(related)
 
 
 def _shared_library_folders() -> list[Path]:
-    """Where this interpreter's own were found; extension modules may need their neighbours."""
-    mapped = {line.split(None, 5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
-    files = [Path(name) for name in mapped if os.path.basename(name).startswith("libc.so")]
-    files += [Path(name) for name in mapped if os.path.basename(name).startswith(("libc-", "ld-"))]
-    folders = {file.parent for file in files} | {Path(sys.base_prefix, "lib").resolve()}
-    return sorted(folder for folder in folders if folder.is_dir())
+    """The C library's and the interpreter's, where extension modules find what they need."""
+    maps = os.fsdecode(Path("/proc/self/maps").read_bytes())
+    folders = {
+        *re.findall(r" (/.*)/(?:libc\.so|libc-|ld-)[^/\n]*\n", maps),
+        f"{sys.base_prefix}/lib",
+    }
+    return [Path(folder).resolve() for folder in folders if os.path.isdir(folder)]
+
+
+def _pythons_in(folder: Path) -> list[Path]:
+    return [folder / name for name in os.listdir(folder) if name.startswith("python")]

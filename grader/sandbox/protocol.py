@@ -48,7 +48,7 @@ class Fault(Struct):
 
 
 class Watched(Struct):
-    """One call that the program made to a watched function."""
+    """One call that the program made to a watched function. Calls may share their arrays."""
 
     name: str
     args: list[Any]  # as passed, in the order of the parameters, without `self`

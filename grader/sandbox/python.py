@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -31,6 +32,7 @@ class PythonRuntime:
     def __init__(self, program: Program) -> None:
         self._loader = Loader(program)
         self._objects: list[Any] = []
+        self._draws = False
         self._reserve = bytes(8 << 20)  # given up to report that memory has run out
         _seed(0)
 
@@ -67,7 +69,11 @@ class PythonRuntime:
                 recorder = stack.enter_context(Recorder(name, call, reply))
                 stack.enter_context(self._loader.patch(name, recorder.wrap))
             if call.figures == "none":
+                if self._draws:  # unasked: spare it the cost of rendering and of old figures
+                    stack.enter_context(capture(pictures=False))
                 reply.value = self._act(call, reply)
+                pyplot = sys.modules.get("matplotlib.pyplot")
+                self._draws |= bool(pyplot and pyplot.get_fignums())
             else:
                 with capture(call.figures == "pictures") as drawn:
                     reply.value = self._act(call, reply)

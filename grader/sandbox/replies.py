@@ -15,9 +15,8 @@ from grader.sandbox import wire
 from grader.sandbox.protocol import Call, Fault, Reply, Watched
 from grader.sandbox.values import Allowance, Malformed, Unpacker
 
-_MAX_TEXT = 2100  # a little over what an honest worker sends
 _MAX_LINE = 300
-_MAX_FRAMES = 12
+_MAX_ARGUMENTS = 32
 _FIGURES = msgspec.msgpack.Decoder(list[Figure])
 _PLACE = re.compile(rb'^  File "(.*)", line (\d{1,9}) in (.*?)\r?$', re.MULTILINE)
 
@@ -25,29 +24,33 @@ _PLACE = re.compile(rb'^  File "(.*)", line (\d{1,9}) in (.*?)\r?$', re.MULTILIN
 def checked_reply(call: Call, answer: wire.Answer, values: Unpacker, allowance: Allowance) -> Reply:
     """Raises `Malformed` unless it is a possible reply to `call`."""
     value, watched, figures = values.take(), values.take(), values.take()
-    reply = Reply(value, printed=answer.printed[:_MAX_TEXT], overflowed=answer.overflowed)
+    reply = Reply(value, printed=answer.printed[: wire.MAX_TEXT], overflowed=answer.overflowed)
     if answer.fault:
         fault = answer.fault
         reply.value = None
-        reply.fault = Fault(fault.kind, fault.message[:_MAX_TEXT], shortened(fault.frames))
+        reply.fault = Fault(fault.kind, fault.message[: wire.MAX_TEXT], shortened(fault.frames))
     elif call.action == "new" and not (type(value) is int and 0 <= value < 2**31):
         raise Malformed("not a handle")
     if answer.changed:
         reply.changed = sorted(set(answer.changed).intersection(range(len(call.args))))
     if call.watch:
         reply.counts = {name: max(answer.counts.get(name, 0), 0) for name in call.watch}
-        reply.watched = _watched(watched, call)
+        reply.watched = [] if watched is None else _watched(watched, call)
     if call.figures != "none" and figures is not None:
         reply.figures = _figures(figures, allowance)
     return reply
 
 
-def _watched(records: object, call: Call) -> list[Watched]:
+def _watched(pooled: object, call: Call) -> list[Watched]:
     try:
-        rows = msgspec.convert(records, list[tuple[str, list[Any], Any]] | None) or []
-    except msgspec.ValidationError as error:
+        pool, rows = msgspec.convert(pooled, tuple[list[Any], list[tuple[str, list[int]]]])
+        return [
+            Watched(name, [pool[n] for n in positions[:-1][:_MAX_ARGUMENTS]], pool[positions[-1]])
+            for name, positions in rows[: 2 * wire.MOST_CALLS * len(call.watch)]
+            if name in call.watch
+        ]
+    except (msgspec.ValidationError, IndexError) as error:
         raise Malformed("not a list of calls") from error
-    return [Watched(*row) for row in rows if row[0] in call.watch]
 
 
 def _figures(encoded: object, allowance: Allowance) -> list[Figure]:
@@ -70,7 +73,7 @@ def shortened(frames: list[Frame]) -> list[Frame]:
             frame.cell,
             {name[:40]: shape[:40] for name, shape in list(frame.shapes.items())[:8]},
         )
-        for frame in frames[-_MAX_FRAMES:]
+        for frame in frames[-wire.MAX_FRAMES :]
     ]
 
 

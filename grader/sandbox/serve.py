@@ -19,7 +19,7 @@ from grader.program import Outline, Program
 from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.heavy import ImportNotifier
-from grader.sandbox.protocol import Call, Fault, Reply, StandIns
+from grader.sandbox.protocol import Call, Fault, Reply, StandIns, Watched
 from grader.sandbox.python import PythonRuntime
 from grader.sandbox.values import Allowance, Unpacker, Unsendable
 
@@ -127,8 +127,16 @@ def _answer(channel: Channel, reply: Reply) -> None:
         figures = np.frombuffer(msgspec.msgpack.encode(reply.figures), np.uint8)
         if figures.size > wire.MAX_FIGURES:
             raise Unsendable("is too large")
-    watched = [(record.name, record.args, record.value) for record in reply.watched]
+    watched = _pooled(reply.watched) if reply.watched else None
     answer = wire.Answer(
         _clock(), reply.fault, reply.printed, reply.changed, reply.overflowed, reply.counts
     )
-    channel.send(answer, reply.value, watched or None, figures)
+    channel.send(answer, reply.value, watched, figures)
+
+
+def _pooled(records: list[Watched]) -> object:
+    calls = [(record.name, [*record.args, record.value]) for record in records]
+    pool = {id(part): part for _, parts in calls for part in parts}
+    positions = {key: position for position, key in enumerate(pool)}
+    rows = [(name, [positions[id(part)] for part in parts]) for name, parts in calls]
+    return list(pool.values()), rows

@@ -35,7 +35,8 @@ class Server:
         gc.disable()  # imports make little garbage
         from grader.sandbox.confine import Confinement
 
-        importlib.import_module("grader.sandbox.serve")
+        for module in ("grader.sandbox.serve", "encodings.utf_8_sig"):
+            importlib.import_module(module)
         settings = self._settings
         self._confinement = Confinement(settings["layers"], settings["private"], Path.cwd())
         self._control.settimeout(1)
@@ -115,6 +116,8 @@ def _fork() -> int:
 def _preload(module: str) -> None:
     with suppress(Exception):  # the worker will meet the same error, and report it
         importlib.import_module(module)
+        if module == "grader.loading.python2":
+            sys.modules[module].convert("")  # builds its grammar
         if module == "matplotlib.pyplot":
             importlib.import_module("matplotlib.backends.backend_agg")
             importlib.import_module("grader.sandbox.drawn")

@@ -12,8 +12,9 @@ import os
 import termios
 from contextlib import suppress
 
-from seccompy import Action, ArgCmp, CmpOp, Filter
+from seccompy import Action, ArgCmp, CmpOp, Filter, supported
 
+from grader.errors import GraderError
 from grader.sandbox.host import WHERE
 
 _ALLOWED = """
@@ -69,5 +70,6 @@ def build_filter() -> Filter:
         for name in names.split():
             with suppress(ValueError):
                 rules.allow(name) if number is None else rules.errno(name, number)
-    _ = rules.program
+    if not (rules.program and supported()):  # each does work that every worker would repeat
+        raise GraderError("This system does not allow seccomp filters.")
     return rules

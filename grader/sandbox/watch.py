@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from grader.sandbox.protocol import Call, Opaque, Reply, Watched
-from grader.sandbox.values import Packer, Unsendable
+from grader.sandbox.wire import MOST_CALLS
 
-_MOST_CALLS = 100  # kept at each end of a long run; fewer where they are large
-_MOST_BYTES = 2 << 20
-_MOST_TOKENS = 20_000
+_MOST_BYTES = 3 << 20  # kept at each end of a long run
+_LARGE_BYTES = 1 << 14
+_ENTRY_BYTES = 100
 
 
 class Recorder:
@@ -26,7 +26,9 @@ class Recorder:
         self._reply = reply
         self._count = 0
         self._first: list[Watched] = []
-        self._last: deque[Watched] = deque()
+        self._last: deque[tuple[Watched, int]] = deque()
+        self._first_size = self._last_size = 0
+        self._snapshots = _Snapshots()
         called = call.name if call.action == "call" else f"{call.name}.__init__"
         # The judge's own call is not one that the program made.
         self._skip = called == (name if call.on is None else name.partition(".")[2])
@@ -36,7 +38,7 @@ class Recorder:
 
     def __exit__(self, *_: object) -> None:
         self._reply.counts[self._name] = self._count
-        self._reply.watched += [*self._first, *self._last]
+        self._reply.watched += [*self._first, *(record for record, _ in self._last)]
 
     def wrap(self, original: Callable[..., Any] | None) -> Callable[..., Any]:
         if original is None:
@@ -52,9 +54,11 @@ class Recorder:
             passed = _in_order(signature(), args, kwargs) if kwargs else args
             if "." in self._name and next(iter(signature().parameters), "") in ("self", "cls"):
                 passed = passed[1:]
-            arguments = [_snapshot(argument) for argument in passed]
+            snapshots, size_before = self._snapshots, self._snapshots.size
+            arguments = [snapshots.take(argument) for argument in passed]
             value = original(*args, **kwargs)
-            self._keep(Watched(self._name, arguments, _snapshot(value)))
+            record = Watched(self._name, arguments, snapshots.take(value))
+            self._keep(record, snapshots.size - size_before)
             return value
 
         return watched
@@ -62,21 +66,50 @@ class Recorder:
     def _unavailable(self, *_: object, **__: object) -> None:
         raise NameError(f"`{self._name}` is missing or could not be loaded")
 
-    def _keep(self, record: Watched) -> None:
-        if not self._first:
-            self._last = deque(maxlen=_room_for(record))
-        ends = self._first if len(self._first) < (self._last.maxlen or 0) else self._last
-        ends.append(record)
+    def _keep(self, record: Watched, size: int) -> None:
+        if len(self._first) < MOST_CALLS and self._first_size < _MOST_BYTES:
+            self._first.append(record)
+            self._first_size += size
+            return
+        self._last.append((record, size))
+        self._last_size += size
+        while len(self._last) > (MOST_CALLS if self._last_size < _MOST_BYTES else 1):
+            self._last_size -= self._last.popleft()[1]
 
 
-def _room_for(record: Watched) -> int:
-    packer = Packer()
-    try:
-        packer.add((record.args, record.value))
-    except Unsendable:
-        return 1
-    by_size = min(_MOST_BYTES // (len(packer.blob) + 1), _MOST_TOKENS // len(packer.tokens))
-    return max(1, min(_MOST_CALLS, by_size))
+class _Snapshots:
+    """Copies values as they are now. A data set that is passed again and again is copied once."""
+
+    def __init__(self) -> None:
+        self.size = 0  # of all the copies made, in bytes
+        self._large: deque[np.ndarray[Any, Any]] = deque(maxlen=8)
+
+    def take(self, value: Any, depth: int = 0) -> Any:
+        self.size += _ENTRY_BYTES
+        if isinstance(value, np.ndarray):
+            if depth == 0 and value.nbytes > _LARGE_BYTES:
+                return self._shared(value)
+            self.size += value.nbytes
+            return value.copy()
+        if isinstance(value, Iterator) or depth > 8:  # sending an iterator would use it up
+            return Opaque(type(value).__name__)
+        if isinstance(value, list | tuple):
+            entries = [self.take(entry, depth + 1) for entry in value]
+            return entries if isinstance(value, list) else tuple(entries)
+        if isinstance(value, dict):
+            return {key: self.take(entry, depth + 1) for key, entry in value.items()}
+        return value
+
+    def _shared(self, array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+        for position, copy in enumerate(self._large):
+            if copy.dtype == array.dtype and np.array_equal(copy, array):
+                del self._large[position]
+                break
+        else:
+            copy = array.copy(order="K")
+            self.size += array.nbytes
+        self._large.appendleft(copy)
+        return copy
 
 
 def _in_order(
@@ -92,17 +125,3 @@ def _in_order(
         if signature.parameters[name].default is not inspect.Parameter.empty:
             bound.arguments.setdefault(name, signature.parameters[name].default)
     return (*bound.args, *bound.kwargs.values())
-
-
-def _snapshot(value: Any, depth: int = 0) -> Any:
-    """The value as it is now, since the program may go on to change it."""
-    if isinstance(value, np.ndarray):
-        return value.copy()
-    if isinstance(value, Iterator) or depth > 8:  # sending an iterator would use it up
-        return Opaque(type(value).__name__)
-    if isinstance(value, list | tuple):
-        entries = [_snapshot(entry, depth + 1) for entry in value]
-        return entries if isinstance(value, list) else tuple(entries)
-    if isinstance(value, dict):
-        return {key: _snapshot(entry, depth + 1) for key, entry in value.items()}
-    return value

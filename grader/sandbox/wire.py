@@ -27,6 +27,9 @@ from grader.sandbox.values import (
 
 MAX_STRUCTURE = 4 << 20
 MAX_FIGURES = 12 << 20
+MAX_TEXT = 2100  # characters of a message, or of what a call printed
+MAX_FRAMES = 12
+MOST_CALLS = 100  # of one watched function, at each end of a run
 _LENGTHS = struct.Struct("<II")
 
 Clock = Annotated[int, Meta(ge=0, le=2**62)]  # the worker's CPU time, in nanoseconds
@@ -81,7 +84,11 @@ class Located(Message):
 
 
 class Answer(Message):
-    """The values are the result, the watched calls, and the figures' msgpack as an array."""
+    """The values are the result, the watched calls, and the figures' msgpack as an array.
+
+    Watched calls are a pool of distinct objects, and rows of a name and positions in that pool:
+    the arguments', then the value's.
+    """
 
     clock: Clock
     fault: Fault | None

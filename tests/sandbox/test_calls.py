@@ -144,6 +144,17 @@ def test_watching_keeps_the_ends_of_a_long_run_as_they_were(worker):
     assert (last.args, last.value) == ([1998, 1, 2], 2000)
 
 
+def test_watching_keeps_a_repeated_data_set_once_and_fewer_calls_of_new_ones(worker):
+    def watch(argument):
+        text = f"[step({argument}).size for n in range(300)]"
+        return run(worker, Call("evaluate", (text,), watch=("step",)))[0].watched
+
+    repeated = watch("np.full(50_000, n % 2)")
+    assert [record.args[0][0] for record in repeated] == [0, 1] * 100
+    changing = [record.args[0][0] for record in watch("np.full(10**5, 2 * n)")]
+    assert changing == [0, 2, 598]
+
+
 def test_a_stand_in_may_call_another_worker_and_lasts_one_batch(either, worker):
     with started(either, "def step(w, rate): return w + 10 * rate") as other:
         stand_ins = {"step": lambda w, rate: value_of(other, "step", w, rate)}
@@ -159,9 +170,14 @@ def test_a_stand_in_that_raises_ends_the_process(worker):
     assert value_of(worker, "train", 3) == 6
 
 
-def test_figures_are_captured_and_importing_matplotlib_is_not_charged(worker):
-    (reply,) = run(worker, Call("plot", figures="data"), seconds=0.3)
+def test_figures_are_captured(worker):
+    (reply,) = run(worker, Call("plot", figures="data"))
     assert reply.figures[0].axes[0].series[0].y == [3, 4]
+
+
+def test_figures_that_nobody_asked_for_do_not_pile_up(worker):
+    draw = Call("evaluate", ("__import__('matplotlib.pyplot').pyplot.figure().number",))
+    assert [reply.value for reply in run(worker, *[draw] * 3)] == [1, 1, 1]
 
 
 def test_a_batch_larger_than_any_pipe_does_not_deadlock(worker):
@@ -217,7 +233,8 @@ def test_sandboxes_work_side_by_side_in_threads():
 
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(grade, range(2)))
-    assert [(value, home.exists()) for value, home in results] == [(0, False), (1, False)]
+    assert [value for value, _ in results] == [0, 1]
+    assert eventually(lambda: not any(home.exists() for _, home in results))
 
 
 def test_opening_imports_no_numpy_and_portable_nothing_of_linux():

@@ -65,7 +65,8 @@ def without():
         return opened[-1]
 
     def sandbox_without(*guards):
-        off = {"chroot", *guards}  # a second jail takes long to build, and no test needs one
+        # A second jail takes long to build; and with none, a stranger may not reach Python.
+        off = {"chroot", "uid", *guards} if "chroot" in available_layers() else guards
         return sandbox_with(tuple(layer for layer in available_layers() if layer not in off))
 
     yield sandbox_without
@@ -155,7 +156,7 @@ def test_data_is_readable_but_cannot_be_spoilt_for_the_next_worker(sandbox, shar
 def test_ordinary_work_is_possible(sandbox):
     body = """
         import decimal, hashlib, os, shutil, sqlite3, tempfile, zoneinfo, multiprocessing
-        import numpy, scipy.special
+        import numpy.testing, scipy.special
         import matplotlib.pyplot as plt
         os.makedirs("out/deep")
         numpy.savez_compressed("out/w.npz", w=[1.0])

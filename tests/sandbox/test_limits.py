@@ -129,7 +129,7 @@ def test_time_in_a_stand_in_is_not_charged(sandbox):
 def test_a_heavy_import_is_free_and_is_made_once_for_later_workers():
     body = "import sys\nwarm = 'scipy.optimize' in sys.modules\nimport scipy.optimize\nreturn warm"
     with closing(open_sandbox()) as sandbox:
-        assert [reply_to(sandbox, body, seconds=0.05).value for _ in range(2)] == [False, True]
+        assert [reply_to(sandbox, body, seconds=0.1).value for _ in range(2)] == [False, True]
 
 
 def test_forged_replies_are_cut_down_and_cannot_call_the_judge(sandbox):

@@ -21,7 +21,8 @@ from grader.sandbox.values import Allowance, Malformed, plain
 ANSWER = wire.Answer(0, None, "", [], False, {})
 CALL = Call("f", watch=("g",), figures="data")
 VALID = wire.frame(
-    ANSWER, [({"a": np.eye(2), 2: [1.5, None]}, np.array(["x"]), len), [("g", [1], 2)], None]
+    ANSWER,
+    [({"a": np.eye(2), 2: [1.5, None]}, np.array(["x"]), len), ([1, 2], [("g", [0, 1])]), None],
 )
 
 
