@@ -1,0 +1,167 @@
+import json
+import runpy
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import bernoulli
+
+from tests.support.grading import ROOT, grade_files, items, judge, lost, solution
+
+ID = "sta314-hw3"
+FILES = {name: solution(ID, name) for name in judge(ID).assignment.files}
+CODE = FILES["logistic_regression.py"]
+MODEL = CODE[: CODE.index("def run_logistic_regression")]
+
+# In the form of the course's starter: no arguments, no result, and the plot drawn on the spot.
+STARTER_FORM = """
+import matplotlib.pyplot as plt
+from utils import *
+
+def run_logistic_regression():
+    inputs, targets = load_train()
+    valid_inputs, valid_targets = load_valid()
+    hyperparameters = {"learning_rate": 0.1, "weight_regularization": 0., "num_iterations": 300}
+    toy = np.random.randn(20, 10), np.random.rand(20, 1), hyperparameters
+    for nudge in np.eye(11):
+        logistic(0.001 * nudge.reshape(-1, 1), *toy)
+    weights = 0.1 * np.random.randn(inputs.shape[1] + 1, 1)
+    losses = []
+    for t in range(hyperparameters["num_iterations"]):
+        f, df, y = logistic(weights, inputs, targets, hyperparameters)
+        if np.isnan(f):
+            raise ValueError("nan")
+        weights = weights - hyperparameters["learning_rate"] * df
+        losses.append(logistic(weights, valid_inputs, valid_targets, hyperparameters)[0])
+    print(logistic(weights, *load_test(), hyperparameters)[0])
+    plt.plot(losses)
+    plt.show()
+"""
+
+
+def changed(source, old, new):
+    assert source.count(old) == 1, old
+    return source.replace(old, new)
+
+
+def statuses(result, target):
+    return {item.status for item in items(result, target)}
+
+
+@pytest.fixture
+def reference():
+    helpers = runpy.run_path(str(ROOT / "reference" / ID / "utils.py"))
+    imports = "from utils import load_train, load_train_small, load_valid, sigmoid"
+    exec(changed(MODEL, imports, ""), helpers)
+    return helpers
+
+
+def test_each_question_is_worth_the_total_and_the_first_counts():
+    assignment = judge(ID).assignment
+    options = {question.id: question.option for question in assignment.questions}
+    for option in ("1", "2"):
+        points = sum(c.points for c in assignment.checks if options[c.question] == option)
+        assert points == pytest.approx(7.5)
+    result = grade_files(FILES, ID)
+    assert (result.score, result.pending, result.max_score) == pytest.approx((6.75, 0.75, 7.5))
+
+
+def test_loss_and_gradient_agree_with_scipy(reference):
+    rng = np.random.default_rng(0)
+    data, targets, weights = rng.normal(size=(9, 4)), rng.integers(2, size=(9, 1)), rng.random(5)
+
+    def loss(w):
+        y = 1 / (1 + np.exp(-data @ w[:4] - w[4]))
+        return -bernoulli.logpmf(targets.ravel(), y).mean() + 0.15 * w[:4] @ w[:4]
+
+    f, df, _ = reference["logistic"](
+        weights[:, None], data, targets, {"weight_regularization": 0.3}
+    )
+    assert f == pytest.approx(loss(weights))
+    assert df.ravel() == pytest.approx(approx_fprime(weights, loss), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "k", "scale", "cost"),
+    [
+        ("ONE_MEAN_OPTIMA", 1, 1, 38 / 3),
+        ("TWO_MEANS_OPTIMA", 2, 1, 2),
+        ("SCALED_METRIC_OPTIMA", 2, 4, 1),
+    ],
+)
+def test_k_means_answers_are_what_a_search_finds(name, k, scale, cost):
+    answers = {}
+    exec(FILES["answers.py"][FILES["answers.py"].index("# 2 (a)") :], answers)
+    points = np.array([[0, 1], [0, -1], [4, 0]])
+    costs = {}
+    for assigned in map(np.array, product(range(k), repeat=3)):
+        clusters = [np.flatnonzero(assigned == each) for each in set(assigned)]
+        found = frozenset((tuple(c + 1), tuple(points[c].mean(axis=0))) for c in clusters)
+        costs[found] = sum(len(c) * np.var(points[c] / [scale, 1], axis=0).sum() for c in clusters)
+    assert min(costs.values()) == pytest.approx(cost)
+    optima = {found for found, each in costs.items() if np.isclose(each, cost)}
+    assert {frozenset((tuple(p), m) for p, m in each) for each in answers[name]} == optima
+
+
+def test_the_starters_form_earns_the_code_marks_and_the_rest_waits():
+    result = grade_files({"logistic_regression.py": MODEL + STARTER_FORM}, ID, write_ups=["a.pdf"])
+    assert lost(result) == set()
+    assert (result.score, result.pending) == pytest.approx((4, 3.5))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "points"),
+    [
+        ("= load_train()", "= load_valid()", 1.5),
+        ("= load_train()", "= load_train_small()", 1.5),
+        ('"learning_rate": 0.1', '"learning_rate": 1e-6', 1.5),
+        ("weights = weights -", "updated = weights -", 0),
+        ("weights = weights -", "weights[:-1] = weights[:-1] - 0.1 * df[:-1] #", 0),
+    ],
+)
+def test_wrong_training_in_the_starters_form_loses_marks(old, new, points):
+    files = {"logistic_regression.py": MODEL + changed(STARTER_FORM, old, new)}
+    assert grade_files(files, ID, only=["run_logistic_regression"]).score == points
+
+
+def test_a_wrong_helper_that_stops_the_training_costs_once():
+    model = changed(MODEL, "return float(f), df, y", "return np.log(-f), df, y")
+    files = {"logistic_regression.py": model + changed(STARTER_FORM, "300", "20")}
+    result = grade_files(files, ID, only=["1a", "run_logistic_regression"])
+    assert lost(result) == {"logistic"}
+
+
+def test_a_notebook_that_trains_at_top_level_leaves_the_training_to_a_person():
+    download = "!wget https://example.org/digits.npz\ndigits = np.load('absent.npz')"
+    training = "w = np.zeros((257, 1))\nwhile True:\n    w -= logistic(w, *load_train(), {})[1]"
+    cells = [{"cell_type": "code", "source": source} for source in (MODEL, download, training)]
+    notebook = json.dumps({"cells": cells, "nbformat": 4, "nbformat_minor": 0, "metadata": {}})
+    result = grade_files({"hw3.ipynb": notebook}, ID, write_ups=["hw3.ipynb"])
+    assert (result.score, result.pending) == pytest.approx((2, 5.5))
+
+
+def test_a_training_function_with_arguments_of_its_own_is_left_to_a_person():
+    source = MODEL + changed(STARTER_FORM, "regression():", "regression(lam):")
+    result = grade_files({"logistic_regression.py": source}, ID, ["1b"], write_ups=["a.pdf"])
+    assert statuses(result, "run_logistic_regression") == {"pending"}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "target"),
+    [
+        ("answers.py", "_results()\n", '{**_results(), "test": (0.01, 1)}\n', "FINAL_RESULTS"),
+        ("answers.py", "best = min(", "best = max(", "BEST_ON_TRAIN"),
+        ("experiments.py", "plot(valid_ce", "plot(train_ce", "draw_training_curves"),
+        ("experiments.py", "_, _, valid_ce =", "_, valid_ce, _ =", "draw_lambda_sweep"),
+    ],
+)
+def test_numbers_and_figures_must_be_the_students_own(name, old, new, target):
+    files = {**FILES, name: changed(FILES[name], old, new)}
+    assert lost(grade_files(files, ID, only=[target])) == {target}
+
+
+def test_a_constant_helper_earns_nothing_for_the_results_that_rest_on_it():
+    source = CODE + "\n\ndef evaluate(targets, y):\n    return 0.5, 0.5\n"
+    only = ["FINAL_RESULTS", "BEST_ON_TRAIN"]
+    assert grade_files({**FILES, "logistic_regression.py": source}, ID, only).score == 0
