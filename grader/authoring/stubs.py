@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 import copy
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from grader.authoring.markers import gaps
+from grader.authoring.octave_stubs import templates
 from grader.errors import AssignmentError
 from grader.rubric.assignment import Assignment, Target
 from grader.rubric.variants import named
@@ -19,7 +21,8 @@ Filler = Callable[[Target], str]
 def generate(assignment: Assignment, filler: Filler | None = None) -> dict[str, bytes]:
     """Every file of `stubs/ID/`."""
     stubs = {name: Stub(assignment, name, filler).text.encode() for name in assignment.files}
-    return {**stubs, **assignment.given_files}
+    in_octave = templates(assignment, partial(task, assignment))
+    return {**stubs, **in_octave, **assignment.given_files}
 
 
 def task(assignment: Assignment, target: Target) -> str:

@@ -35,7 +35,9 @@ def advise(trials: Trials, right: Collection[str]) -> Iterator[Advice]:
             )
             yield Advice(target, message)
     for target in trials.assignment.overflow_probes:
-        if target in right and _overflows(trials, target):
+        definition = trials.outline.definitions.get(target)
+        in_python = definition is not None and definition.listing.language == "python"
+        if target in right and in_python and _overflows(trials, target):
             yield Advice(target, OVERFLOW)
 
 

@@ -13,6 +13,7 @@ from grader.intake.submission import Submission
 from grader.judge.advice import advise
 from grader.judge.key import Key, LiveKey
 from grader.judge.marker import Marker, new_item, our_fault
+from grader.judge.runtimes import start_worker
 from grader.judge.session import Session
 from grader.judge.trials import Trials
 from grader.result import WAITING, Item, Result
@@ -68,8 +69,7 @@ class Judge:
     def examine(self, submission: Submission, budget: float | None = None) -> Iterator[Trials]:
         """Load the submission in a worker, ready to be tried on any check."""
         assignment = self.assignment
-        program = assignment.program(submission.files)
-        with closing(self._sandbox.start(program, assignment.megabytes)) as worker:
+        with closing(start_worker(assignment, self._sandbox, submission.files)) as worker:
             student = Session(assignment, worker, pictures=True, budget=budget or assignment.budget)
             try:
                 yield Trials(student, self.key, self._runnable)

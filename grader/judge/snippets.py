@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from grader.judge.octave_snippets import octave_snippet
 from grader.program import Definition
 from grader.rubric.assignment import Target
 from grader.sandbox.protocol import Call
@@ -37,6 +38,8 @@ def snippet(script: Script, definition: Definition, target: Target) -> str:
     arrays = (value for value in script.values.values() if isinstance(value, np.ndarray))
     if sum(array.size for array in arrays) > MOST_NUMBERS or target.is_value:
         return ""
+    if definition.listing.language == "octave":
+        return octave_snippet(script, definition, list(target.returns))
     return _python(script, definition, definition.name or target.root)
 
 

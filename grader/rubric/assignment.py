@@ -67,6 +67,8 @@ class File:
         With `in_write_up`, as for figures and answers, its items wait for a person when there is a
         write-up or a notebook and the function is absent or takes other arguments.
         """
+        if self._name in self._assignment.octave_files and ("." in name or draws):
+            raise AssignmentError(f"{name} is a method or draws, so it cannot come in Octave")
         for helper in uses:
             if "." in helper or self._assignment.target(helper).is_value:
                 raise AssignmentError(f"{name} can use only top-level functions, not {helper}")
@@ -88,6 +90,8 @@ class File:
 
     def value(self, name: str, form: Form = anything) -> None:
         """Declare a typed answer: a top-level name that the student sets."""
+        if self._name in self._assignment.octave_files:
+            raise AssignmentError(f"{name} is not a function, so it cannot come in Octave")
         self._declare(
             Target(
                 name=name,
@@ -134,6 +138,7 @@ class Assignment:
         self.python2 = python2
         self.visibility = visibility
         self.files: list[str] = []
+        self.octave_files: list[str] = []
         self.targets: dict[str, Target] = {}
         self.questions: list[Question] = []
         self.checks: list[Check] = []
@@ -147,9 +152,11 @@ class Assignment:
 
     # What an author calls.
 
-    def file(self, name: str) -> File:
-        """A file of code that students complete."""
+    def file(self, name: str, *, octave: bool = False) -> File:
+        """A file of code that students complete, or with `octave` may replace by .m files."""
         self.files.append(name)
+        if octave:
+            self.octave_files.append(name)
         return File(self, name, "code")
 
     def answers(self, name: str = "answers.py") -> File:
