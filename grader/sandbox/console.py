@@ -15,8 +15,23 @@ class Refused(RuntimeError):
     """The program tried something that grading does not allow; the message is for the student."""
 
 
+class _Bytes(io.RawIOBase):
+    """`sys.stdout.buffer`, which programs wrap to choose an encoding."""
+
+    def write(self, data: Any) -> int:
+        _screen.write(str(data, "utf-8", "replace"))
+        return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        pass
+
+
 class _Screen(io.TextIOBase):
     encoding = "utf-8"
+    buffer = _Bytes()
 
     def __init__(self) -> None:
         self.head = self.tail = ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import sys
 from collections.abc import Callable, Sequence
@@ -32,6 +33,7 @@ class PythonRuntime:
     def __init__(self, program: Program) -> None:
         self._loader = Loader(program)
         self._objects: list[Any] = []
+        self._folder = os.getcwd() + os.sep
         self._draws = False
         self._reserve = bytes(8 << 20)  # given up to report that memory has run out
         _seed(0)
@@ -57,7 +59,9 @@ class PythonRuntime:
         return reply
 
     def fault(self, exception: BaseException) -> Fault:
-        return describe(exception, self._loader)
+        fault = describe(exception, self._loader)
+        fault.message = fault.message.replace(self._folder, "")  # it differs from run to run
+        return fault
 
     def perform(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         """Fill in `reply`, or raise. Its value is the program's own object, not yet plain data."""

@@ -92,5 +92,7 @@ def why_ended(status: int) -> str:
     if status >= 0:
         return f"Your code ended the whole process (exit status {status}) instead of returning."
     if status == -signal.SIGSEGV:
-        return "Your code crashed the interpreter with a segmentation fault."
+        return (
+            "Your code crashed the interpreter with a segmentation fault (too deep a recursion?)."
+        )
     return f"Your code's process was killed by signal {-status}; it may have run out of memory."

@@ -115,6 +115,16 @@ def test_an_error_has_the_programs_frames_and_shapes(worker):
     assert failed.fault.frames[-1].shapes == {"X": "(4, 3)", "self.W": "(2, 1)"}
 
 
+def test_a_message_does_not_name_the_scratch_folder(sandbox):
+    fault = reply_to(sandbox, "import os\nopen(os.path.abspath('gone.txt'))").fault
+    assert fault.message.endswith("No such file or directory: 'gone.txt'")
+
+
+def test_a_program_may_wrap_its_output(sandbox):
+    body = "import io, sys\nprint('é', file=io.TextIOWrapper(sys.stdout.buffer), flush=True)"
+    assert reply_to(sandbox, body).printed == "é\n"
+
+
 def test_not_implemented_is_missing(worker):
     assert run(worker, Call("unwritten"))[0].fault.kind == "missing"
 

@@ -157,9 +157,9 @@ def test_a_batchs_replies_cannot_fill_the_judges_memory(sandbox):
 
 def test_a_file_that_kills_the_parser_gives_faults(sandbox):
     with closing(sandbox.start(program_of("def f(): return [" + "0," * 10**6 + "]"), 20)) as worker:
-        assert "f" in worker.outline.absent or not worker.outline.definitions
+        assert worker.outline.definitions == {}
         for _ in range(2):
-            assert run(worker, Call("f"))[0].fault
+            assert "could not be read" in run(worker, Call("f"))[0].fault.message
 
 
 @pytest.mark.parametrize("when", ["idle", "running"])
