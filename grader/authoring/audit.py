@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from functools import cache, partial
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from textwrap import indent
@@ -15,10 +15,11 @@ from typing import Any, Literal, NamedTuple
 from grader.authoring import reach
 from grader.authoring.examiner import JUNK, Examiner
 from grader.authoring.mutants import Mutant, mutants
+from grader.errors import AssignmentError
 from grader.judge import Judge
 from grader.judge.judge import select
 from grader.rubric.assignment import Assignment
-from grader.rubric.course import Course
+from grader.rubric.course import MISTAKES, Course
 from grader.rubric.variants import edited
 from grader.sandbox import open_sandbox
 
@@ -54,7 +55,10 @@ def audit(subject: Subject, *, with_mutants: bool = True) -> Iterator[Finding]:
     assignment = subject.load()
     targets = {check.target for check in select(assignment, subject.only)} - {""}
     for edit in (*assignment.conventions, *assignment.mistakes):
-        edited(assignment.solution, [edit])  # stops at one that does not fit
+        try:
+            edited(assignment.solution, [edit])
+        except AssignmentError as error:
+            raise AssignmentError(f"{assignment.folder / MISTAKES}: {error}") from error
     changes = [
         mutant
         for mutant in (mutants(assignment) if with_mutants else ())
@@ -62,8 +66,12 @@ def audit(subject: Subject, *, with_mutants: bool = True) -> Iterator[Finding]:
     ]
     processes = min(os.cpu_count() or 1, MOST_PROCESSES)
     pool = ProcessPoolExecutor(processes, get_context("spawn"))
+
+    def submit(experiment: Callable[..., Any], argument: Any) -> Future[Any]:
+        return pool.submit(_examine, subject, experiment, argument)
+
     try:
-        yield from _findings(assignment, targets, changes, partial(pool.submit, _examine, subject))
+        yield from _findings(assignment, targets, changes, submit)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -171,5 +179,5 @@ def _examiner(subject: Subject) -> Examiner:
     return Examiner(Judge(subject.load(), open_sandbox(trust=True)), subject.only)
 
 
-def _examine(subject: Subject, experiment: Callable[..., Any], *args: Any) -> Any:
-    return experiment(_examiner(subject), *args)
+def _examine(subject: Subject, experiment: Callable[..., Any], argument: Any) -> Any:
+    return experiment(_examiner(subject), argument)

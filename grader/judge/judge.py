@@ -55,11 +55,9 @@ class Judge:
             notes=list(submission.notes),
             questions=[question for question in assignment.questions if question.id in asked],
         )
-        is_notebook = any(path.endswith(".ipynb") for path in submission.files)
-        has_write_up = is_notebook or bool(submission.write_ups)
         try:
             with self.examine(submission, budget) as trials:
-                result.items = self.mark(trials, checks, has_write_up=has_write_up)
+                result.items = self.mark(trials, checks, has_write_up=submission.has_write_up)
                 self._complete(result, trials)
         except GraderError as error:
             result.items += [our_fault(check, error) for check in checks[len(result.items) :]]

@@ -123,7 +123,8 @@ class Marker:
         bystanders = [name for name in follow_through.bystanders(trial) if name not in culprits]
         if bystanders:
             rerun = follow_through.rerun_without(trial, bystanders)
-            if rerun and rerun.passed and self._does_something(check.target):
+            is_compared = bool(self._trials.for_target(check.target, "comparison"))
+            if rerun and rerun.passed and (not is_compared or self._does_something(check.target)):
                 return _excused(check, bystanders)
             if self._may_be_in_write_up(bystanders[0]) and self._trials.is_missing(bystanders[0]):
                 return _for_a_reader(check, bystanders[0])

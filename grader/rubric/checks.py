@@ -78,7 +78,9 @@ class Part:
         if output is not None and output not in declared.returns:
             raise AssignmentError(f"{target} has no output {output!r}")
         subject = " and ".join(f"`{name}`" for name in ([output] if output else declared.returns))
-        name = f"{output or 'values'}" + ("" if recipe is no_input else f"_on_{recipe.name}")
+        name = output or "values"
+        if any(c.id == f"{self._question.id}.{target}.{name}" for c in self._assignment.checks):
+            name += f"_on_{recipe.name}"
         title = title or f"The value of {subject}"
         check = self._add("comparison", target, name, title, points, recipe, None, options)
         check.output, check.tolerance = output, Tolerance(rtol, atol)

@@ -29,7 +29,10 @@ class Course:
             raise UsageError(f"There is no assignment {id!r}. {known}")
         folder = self.folder / "reference" / id
         assignment = load_rubric(folder / RUBRIC, id, self.folder / "data" / id)
-        for name in assignment.files + assignment.given:
+        names = assignment.files + assignment.given
+        for name in names:
+            if names.count(name) > 1 or name in (RUBRIC, MISTAKES, MARKING):
+                raise AssignmentError(f"{folder / RUBRIC}: {name} cannot be handed out like that")
             if not (folder / name).is_file():
                 raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
         _add_staff_files(assignment)
@@ -42,13 +45,12 @@ class Course:
         assignments = [self.assignment(id) for id in self.ids()]
         found = {name.casefold() for name in names}
         matches = {each.id: found & _names_in(each) for each in assignments}
-        # A clear case has everything that speaks for any other assignment, or twice as much.
+        # In a clear case, twice as much speaks for it alone as for any rival alone.
         clear = [
             id
             for id, own in matches.items()
-            if own
-            and all(
-                own > rival or len(own - rival) > 2 * len(rival - own)
+            if all(
+                len(own - rival) >= max(1, 2 * len(rival - own))
                 for other, rival in matches.items()
                 if other != id
             )

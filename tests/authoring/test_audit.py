@@ -1,0 +1,88 @@
+"""The audit must fail on assignments that are unfair or lax. CI runs it on the bundled ones."""
+
+import pytest
+
+from grader.cli import main
+from tests.support.courses import write_course
+
+SOLUTION = "import numpy as np\n\n\ndef f(x):\n    return np.sum(x * x) + 2\n"
+DECLARED = """
+    code.function("f", {"y": scalar})
+
+    @recipe(n=range(3, 9))
+    def numbers(rng, n):
+        return rng.normal(size=n)
+
+    part = hw.question("1", "Q")
+"""
+STRICT = DECLARED + '    part.matches("f", numbers, points=1, cases=20)\n'
+LAX = (
+    DECLARED
+    + """
+    @part.holds("f", numbers, points=1)
+    def is_not_negative(student, x):
+        "It is not negative."
+        require(student.f(x) >= 0, "It is negative.")
+"""
+)
+MISTAKE = 'from grader import Mistake\nMISTAKES = [Mistake("f", "slip", change={}, hint="Look.")]'
+
+
+@pytest.fixture
+def audit(tmp_path, capsys):
+    def audit(rubric, *options, alternative=None, **others):
+        write_course(tmp_path, SOLUTION, rubric, **others)
+        if alternative:
+            folder = tmp_path / "reference/tiny/alternatives/other"
+            folder.mkdir(parents=True)
+            (folder / "work.py").write_text(alternative)
+        status = main(["audit", "--course", str(tmp_path), *options])
+        return status, "".join(capsys.readouterr())
+
+    return audit
+
+
+def test_a_sound_assignment_passes_with_a_warning_of_too_few_solutions(audit):
+    mistakes = MISTAKE.format({"np.sum": "np.mean"})
+    status, output = audit(STRICT, alternative="def f(x): return 2 + x @ x", mistakes=mistakes)
+    assert status == 0
+    assert "(100.0%)" in output
+    assert "f has 1" in output
+
+
+def test_lax_checks_fail_with_the_survivors_as_diffs(audit):
+    status, output = audit(LAX)
+    assert status == 1
+    assert "returning zero: 1.f.is_not_negative: passed" in output
+    assert "+    return np.mean(x * x) + 2" in output
+
+
+def test_an_unfair_check_and_a_harmless_mistake_fail(audit):
+    status, output = audit(
+        STRICT.replace("cases=20", "cases=20, rtol=0, atol=1e-12"),
+        "--no-mutants",
+        alternative="def f(x): return 2 + x.astype('float32') @ x",
+        mistakes=MISTAKE.format({"x * x": "x**2"}),
+    )
+    assert status == 1
+    assert "other: 1.f.values: failed" in output
+    assert "f/slip: f loses nothing" in output
+
+
+def test_a_close_time_limit_gets_a_warning(audit):
+    slow = (
+        "import time\ndef f(x):\n    end = time.process_time() + 0.025\n"
+        "    while time.process_time() < end: pass\n    return 2 + x @ x"
+    )
+    status, output = audit(
+        STRICT.replace("=20", "=20, seconds=1"), "--no-mutants", alternative=slow
+    )
+    assert status == 0
+    assert "s of its 1 s" in output
+
+
+def test_a_mistake_that_no_longer_fits_the_solution_is_an_error(audit):
+    status, output = audit(STRICT, mistakes=MISTAKE.format({"np.total": "np.mean"}))
+    assert status == 2
+    assert "mistakes.py" in output
+    assert "'np.total' is not in the solution" in output

@@ -1,0 +1,75 @@
+import runpy
+
+import numpy as np
+import pytest
+from scipy import optimize, special, stats
+
+from tests.support.grading import CMU, LR_FILE, ROOT, grade_files, lost, solution
+
+FOLDER = ROOT / "reference" / CMU
+LR = runpy.run_path(str(FOLDER / LR_FILE))
+ANSWERS = runpy.run_path(str(FOLDER / "answers.py"))
+FILES = {name: solution(CMU, name) for name in (LR_FILE, "experiments.py", "answers.py")}
+
+
+@pytest.fixture
+def problem():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3))
+    return X, (X[:, :1] + rng.normal(size=(200, 1)) > -0.5) * 1.0, rng.normal(size=(4, 1))
+
+
+def log_likelihood(w, X, y):
+    return stats.bernoulli.logpmf(y.ravel(), special.expit(w[0] + X @ w[1:])).sum()
+
+
+def test_the_objective_and_gradient_agree_with_scipy(problem):
+    X, y, w = problem
+    slopes = optimize.approx_fprime(w.ravel(), log_likelihood, 1e-7, X, y)
+    assert LR["LR_CalcObj"](X, y, w) == pytest.approx(log_likelihood(w.ravel(), X, y))
+    assert LR["LR_CalcGrad"](X, y, w).ravel() == pytest.approx(slopes, rel=1e-4)
+    flat = X, y.ravel(), w.ravel()
+    assert ANSWERS["logistic_log_likelihood"](*flat) == pytest.approx(LR["LR_CalcObj"](X, y, w))
+    partials = [ANSWERS["partial_w0"](*flat), *(ANSWERS["partial_wj"](*flat, j) for j in (1, 2, 3))]
+    assert partials == pytest.approx(slopes, rel=1e-4)
+
+
+def test_the_ascent_ends_near_scipys_maximum(problem):
+    X, y, _ = problem
+    best = optimize.minimize(lambda w: -log_likelihood(w, X, y), np.zeros(4))
+    w, values = LR["LR_GradientAscent"](X, y)
+    assert values[0] == pytest.approx(-200 * np.log(2))
+    assert values[-1] == pytest.approx(-best.fun, abs=0.01)
+    labels, errors = LR["LR_PredictLabels"](X, y, w)
+    assert np.array_equal(labels, special.expit(w[0] + X @ w[1:]).round())
+    assert errors == np.abs(labels - y).sum()
+
+
+def test_the_density_agrees_with_scipy():
+    density = ANSWERS["density"](np.array([1.0, 2.0, 3.0, 4.0]), 0.5, -1.0, 1.5, 2.0)
+    assert density == pytest.approx(stats.norm.pdf(1.5, 1 + 1 - 3 + 1, 2.0))
+
+
+def test_the_solution_leaves_only_the_prose_pending():
+    result = grade_files(FILES)
+    assert (result.score, result.max_score, result.pending) == (106, 100, 4)
+    assert sum(len(item.figures) for item in result.items) == 3
+
+
+@pytest.mark.parametrize(("write_ups", "pending"), [((), 4), (["answers.pdf"], 80)])
+def test_without_typed_answers_a_write_up_makes_them_pending(write_ups, pending):
+    result = grade_files({LR_FILE: solution()}, write_ups=write_ups)
+    assert (result.score, result.pending) == (30, pending)
+
+
+def test_a_gradient_that_never_converges_costs_no_plot():
+    wrong = solution().replace("(yTrain - probabilities)", "(probabilities - yTrain)")
+    result = grade_files({**FILES, LR_FILE: wrong}, only=["2c", "2d", "2g"])
+    assert lost(result) == {"LR_CalcGrad"}
+
+
+def test_a_reported_number_must_be_ones_own():
+    result = grade_files({**FILES, "answers.py": "TEST_ERRORS = 13"}, only=["2e"])
+    assert [item.status for item in result.items] == ["failed"]
+    result = grade_files({"answers.py": FILES["answers.py"]}, only=["2e"])
+    assert result.score == 0

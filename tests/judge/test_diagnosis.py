@@ -1,0 +1,117 @@
+import pytest
+
+from tests.support.courses import grade_work, write_course
+from tests.support.grading import grade_lr, items
+
+SOLUTION = """
+    import numpy as np
+
+    def right(X):
+        return float(np.sum(X**2)), np.tanh(X.sum(axis=0)), np.exp(X)
+
+    def f(X):
+        total, columns, table = right(X)
+        return total, columns, table
+"""
+RUBRIC = """
+    code.function("f", {"total": scalar, "columns": vector, "table": matrix})
+
+    @recipe(n=range(3, 9), d=range(2, 8), handout={"d": 4})
+    def table(rng, n, d):
+        return rng.normal(size=(n, d))
+
+    hw.question("1", "Q").matches("f", table, points=4)
+"""
+RETURN = "return total, columns, table"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return write_course(tmp_path_factory.mktemp("course"), SOLUTION, RUBRIC)
+
+
+def item_for(course, statement):
+    source = SOLUTION.replace(RETURN, f"n, d = X.shape\n        {statement}\n        {RETURN}")
+    return grade_work(course, source).items[0]
+
+
+@pytest.mark.parametrize(
+    ("statement", "says"),
+    [
+        ("columns = -columns", "`columns` has the wrong sign"),
+        ("total /= n", "divided by n"),
+        ("columns *= n", "times n"),
+        ("total *= 2", "twice"),
+        ("total /= np.log(2)", "1 / ln 2"),
+        ("table *= 0.3", "0.3 times"),
+        ("total += 1.5", "1.5 above"),
+        ("columns = 1 - columns", "1 minus"),
+        ("table = table.T", "transpose"),
+        ("columns = columns[::-1]", "another order"),
+        ("columns[0] = 7", "first entry"),
+        ("columns[-1] = 7", "last entry"),
+        ("total += n != d", "only when n = d"),
+        ("assert n > d", "only when n > d"),
+        ("total, columns = columns, total", "returned in another order"),
+    ],
+)
+def test_a_relation_is_named_without_any_authoring(course, statement, says):
+    item = item_for(course, statement)
+    assert says in item.diagnosis
+    assert item.score == 0
+
+
+def test_code_that_is_right_at_the_handouts_sizes_gets_part_marks(course):
+    item = item_for(course, "columns = columns.reshape(4)")
+    assert (item.status, item.score) == ("partial", 2)
+    assert "d = 4" in item.diagnosis
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["total += X[0, 0]", "columns = np.sin(columns)", "total *= 1 + (X[0, 0] > 0)", "1 / 0"],
+)
+def test_when_nothing_fits_nothing_is_said(course, statement):
+    item = item_for(course, statement)
+    assert (item.status, item.diagnosis) == ("failed", None)
+
+
+def test_the_same_unexplained_output_gets_the_same_fingerprint(course):
+    first, again, other = (
+        item_for(course, statement).fingerprint
+        for statement in ("total += X[0, 0]", "total = X.flat[0] + total", "total += X[1, 0]")
+    )
+    assert first == again != other
+
+
+def test_rival_mistakes_are_not_named(tmp_path):
+    mistakes = """
+        from grader import Mistake
+        MISTAKES = [
+            Mistake("f", name, change={"return total,": f"return total + {term},"}, hint=name)
+            for name, term in [("one", "X[0, 0]"), ("other", "X.flat[0]"), ("third", "X[1, 1]")]
+        ]
+    """
+    course = write_course(tmp_path, SOLUTION, RUBRIC, mistakes=mistakes)
+    assert item_for(course, "total += X[0, 0]").diagnosis is None
+    assert item_for(course, "total += X[1, 1]").diagnosis == "third"
+
+
+@pytest.mark.parametrize(
+    ("logits", "mistake"),
+    [
+        ("np.dot(XTrain, wHat)", "ones-column-expected"),
+        ("np.dot(XTrain.T, wHat)", None),
+        ("wHat[-1] + XTrain @ wHat[:-1]", "bias-last"),
+        ("XTrain @ wHat[1:]", "bias-left-out"),
+        ("wHat[0] + XTrain @ wHat[1:].reshape(10, 1)", "handout-only"),
+    ],
+)
+def test_a_known_mistake_is_named_however_it_is_written(logits, mistake):
+    result = grade_lr(change=[("logits = _design(XTrain) @ wHat", f"logits = {logits}")])
+    assert items(result, "LR_CalcObj")[0].mistake == mistake
+
+
+def test_a_student_keeps_one_convention_across_the_cases():
+    wavering = ("np.array(objVals)", "np.array(objVals)[len(objVals) % 2 :]")
+    assert items(grade_lr(change=[wavering]), "LR_GradientAscent")[0].status == "failed"

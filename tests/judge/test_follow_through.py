@@ -1,0 +1,75 @@
+import pytest
+
+from tests.support.grading import grade_lr, items, lost
+
+GRADIENT = "return design.T @ (yTrain - probabilities)"
+MEAN = (GRADIENT, f"{GRADIENT} / len(XTrain)")
+WRONG_SIGN = (GRADIENT, "return design.T @ (probabilities - yTrain)")
+UNKNOWN = (GRADIENT, f"{GRADIENT} - 0.3 * wHat")
+RAISES = (GRADIENT, "return design @ (yTrain - probabilities).T")
+UNPARSED = (GRADIENT, "return design.T @ (yTrain - probabilities")
+CAPPED = (
+    "    while True:\n",
+    "    while True:\n        if len(objVals) > 300: return wHat, objVals\n",
+)
+
+
+@pytest.mark.parametrize(
+    "change", [[MEAN], [UNKNOWN], [RAISES], [UNPARSED], [WRONG_SIGN], [WRONG_SIGN, CAPPED]]
+)
+def test_a_wrong_gradient_under_a_right_ascent_costs_only_the_gradient(change):
+    result = grade_lr(change=change)
+    assert lost(result) == {"LR_CalcGrad"}
+    assert result.fix_first == ["LR_CalcGrad"]
+    assert items(result, "LR_GradientAscent")[0].caused_by == ["LR_CalcGrad"]
+
+
+@pytest.mark.parametrize(
+    ("helper", "change"),
+    [
+        ("LR_CalcObj", ("float(np.sum(", "float(np.mean(")),
+        ("LR_CalcObj", ("float(np.sum(", "3 * float(np.sum(")),
+        ("LR_UpdateParams", ("wHat + eta * grad", "wHat + 0.5 * eta * grad")),
+        ("LR_CheckConv", ("abs(newObj - oldObj) < tol", "abs(newObj - oldObj) > tol")),
+        ("LR_CheckConv", ("abs(newObj - oldObj) < tol", "abs(newObj / oldObj - 1) < tol")),
+    ],
+)
+def test_any_wrong_helper_costs_only_itself(helper, change):
+    assert lost(grade_lr(change=[change])) == {helper}
+
+
+@pytest.mark.parametrize("helper", [MEAN, UNKNOWN, RAISES])
+@pytest.mark.parametrize(
+    "caller", [("eta=0.01", "eta=0.02"), ("tol=0.001", "tol=0.004"), ("np.zeros(", "np.ones(")]
+)
+def test_a_wrong_helper_does_not_excuse_a_wrong_caller(helper, caller):
+    result = grade_lr(change=[helper, caller])
+    assert lost(result) == {"LR_CalcGrad", "LR_GradientAscent"}
+    assert result.fix_first == ["LR_CalcGrad", "LR_GradientAscent"]
+
+
+def test_a_caller_that_hangs_by_itself_is_not_excused_by_a_helper_that_would_hang_it():
+    never_stops = ("if LR_CheckConv(", "if len(objVals) < 0 and LR_CheckConv(")
+    assert "LR_GradientAscent" in lost(grade_lr(change=[WRONG_SIGN, never_stops]))
+
+
+@pytest.mark.parametrize("body", ["return np.zeros_like(wHat)", "raise NotImplementedError"])
+def test_a_constant_or_missing_helper_earns_nothing_and_excuses_nothing(body):
+    result = grade_lr(change=[(GRADIENT, body)])
+    assert not any(item.score for item in items(result, "LR_CalcGrad"))
+    assert items(result, "LR_GradientAscent")[0].score == 0
+
+
+def test_a_missing_objective_does_not_cost_the_gradient_check():
+    result = grade_lr(change=[("def LR_CalcObj(", "def unrelated(")])
+    assert lost(result) == {"LR_CalcObj", "LR_GradientAscent"}
+
+
+def test_an_ascent_that_bypasses_the_helpers_is_shown_the_rule():
+    inline = (
+        "LR_CheckConv(objVals[-2], objVals[-1], tol=0.001)",
+        "objVals[-1] - objVals[-2] < 1e-3",
+    )
+    [item] = [item for item in grade_lr(change=[inline]).items if item.status != "passed"]
+    assert "LR_CheckConv" in item.message
+    assert item.evidence.frames[0].text.startswith("def LR_GradientAscent")

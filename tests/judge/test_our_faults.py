@@ -1,0 +1,68 @@
+import os
+import signal
+from contextlib import closing
+
+import pytest
+
+from grader.cli import main
+from grader.intake.submission import Submission
+from grader.judge import Judge
+from grader.result import Result
+from grader.sandbox import open_sandbox
+from tests.support.courses import grade_work, write_course
+
+SOLUTION = "def f(x):\n    return 2 * x\n\n\ndef g(x):\n    return 3 * x\n"
+RUBRIC = """
+    code.function("f", {"y": scalar})
+    code.function("g", {"y": scalar})
+
+    @recipe()
+    def number(rng):
+        return float(rng.normal())
+
+    part = hw.question("1", "Q")
+    part.matches("f", number, points=2)
+"""
+RAISING = """
+    @part.holds("g", points=3)
+    def broken(student):
+        "Has a fault."
+        {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("solution", "check"),
+    [
+        (SOLUTION, RAISING.format("[][0]")),
+        (SOLUTION, RAISING.format("hw.data('absent.csv')")),
+        (SOLUTION.replace("3 * x", "x / 0"), '    part.matches("g", number, points=3)'),
+    ],
+    ids=["a check raises", "data is missing", "the reference raises"],
+)
+def test_our_fault_gives_pending_points_and_exit_1(tmp_path, solution, check):
+    write_course(tmp_path / "course", solution, RUBRIC + check)
+    (tmp_path / "work.py").write_text(SOLUTION)
+    assert main([str(tmp_path / "work.py"), "--course", str(tmp_path / "course")]) == 1
+    result = Result.from_json((tmp_path / "result.json").read_bytes())
+    assert [item.status for item in result.items] == ["passed", "grader_error"]
+    assert (result.score, result.pending) == (2, 3)
+
+
+def test_a_dead_fork_server_is_not_a_zero(tmp_path):
+    assignment = write_course(tmp_path, SOLUTION, RUBRIC).assignment("tiny")
+    submission = Submission("test", {"work.py": SOLUTION.encode()})
+    with closing(open_sandbox()) as sandbox, closing(Judge(assignment, sandbox)) as judge:
+        assert judge.grade(submission).score == 2
+        os.kill(sandbox._server.pid, signal.SIGKILL)
+        result = judge.grade(submission)
+    assert [item.status for item in result.items] == ["grader_error"]
+    assert result.pending == 2
+
+
+def test_the_budget_ends_with_a_report_of_what_was_done(tmp_path):
+    course = write_course(tmp_path, SOLUTION, RUBRIC + '    part.matches("g", number, points=3)')
+    slow = SOLUTION.replace("return 3 * x", "for _ in range(10**9): pass")
+    result = grade_work(course, slow, budget=0.3)
+    assert [item.status for item in result.items] == ["passed", "pending"]
+    assert "whole submission" in result.items[1].message

@@ -1,0 +1,84 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from grader import assume, recipe
+from grader.errors import AssignmentError, UsageError
+from grader.rubric.course import Course
+from tests.support.courses import write_course
+from tests.support.grading import CMU
+
+
+@recipe(n=range(3, 9), handout={"n": 50})
+def numbers(rng, n):
+    values = rng.normal(size=n)
+    assume(values[0] > 0)
+    return values
+
+
+def draw(seed):
+    return [case.args[0] for case in islice(numbers.cases(seed, None), 20)]
+
+
+def test_cases_depend_on_the_seed_alone():
+    assert all(map(np.array_equal, draw("a"), draw("a")))
+    assert not any(map(np.array_equal, draw("a"), draw("b")))
+
+
+def test_the_first_case_is_the_simplest_and_some_are_the_handouts():
+    first, *others = draw("a")
+    assert first.shape == (3,)
+    assert np.array_equal(first, first.round(1))
+    assert sum(len(values) == 50 for values in others) == 4
+    assert all(values[0] > 0 for values in others)
+
+
+@pytest.mark.parametrize(
+    ("rubric", "says"),
+    [
+        ('hw.question("1", "Q").matches("g", points=1)', "line 4: g is not declared"),
+        ('code.function("f")\ncode.function("f")', "line 5: f is declared twice"),
+        ('code.function("f", {"y": "vector"})', "line 4: the form of y"),
+        ('code.function("f")\nhw.question("1", "Q").matches("f", len, points=1)', "not a recipe"),
+        ('code.function("f")\nhw.question("1", "Q").matches("f", points=1, case=3)', "'case'"),
+        ("@recipe(m=[1])\ndef r(rng, n): pass", "has no parameter m"),
+        ("x = 1\ny = z", "line 5: NameError"),
+        ("def (", "line 4: invalid syntax"),
+    ],
+)
+def test_a_mistake_in_a_rubric_gives_its_file_and_line(tmp_path, rubric, says):
+    course = write_course(tmp_path, "def f(): pass", rubric)
+    with pytest.raises(AssignmentError, match=r"rubric\.py, line \d") as caught:
+        course.assignment("tiny")
+    assert says in str(caught.value)
+
+
+@pytest.mark.parametrize("id", Course().ids())
+def test_each_solution_is_recognised_from_the_names_of_its_code(id):
+    targets = Course().assignment(id).targets.values()
+    assert Course().recognise({n for t in targets if t.kind == "code" for n in (t.root, t.file)}).id == id
+
+
+@pytest.mark.parametrize(
+    ("names", "id"),
+    [
+        ({"LR_CheckConvg"}, CMU),
+        ({"LR_CalcObj", "logistic_regression.py", "logistic", "LR_CalcGrad"}, CMU),
+        ({"logistic_predict", "evaluate", "logistic", "logistic_regression.py"}, "sta314-hw3"),
+        ({"logistic_predict", "evaluate", "logistic", "logistic.py"}, "csc411-a1"),
+    ],
+)
+def test_a_partial_submission_is_recognised(names, id):
+    assert Course().recognise(names).id == id
+
+
+@pytest.mark.parametrize("names", [{"main"}, {"logistic_predict", "evaluate", "logistic"}])
+def test_an_unclear_case_asks_for_the_assignment(names):
+    with pytest.raises(UsageError, match="--assignment"):
+        Course().recognise(names)
+
+
+def test_data_that_lacks_a_file_is_refused(tmp_path):
+    with pytest.raises(UsageError, match=r"lacks HW4Data\.mat"):
+        Course().assignment(CMU, tmp_path)
