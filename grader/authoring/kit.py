@@ -1,0 +1,170 @@
+"""The zip that students download. Everything in it is named here."""
+
+from __future__ import annotations
+
+import ast
+import io
+import re
+import stat
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+import msgspec
+
+from grader.authoring import stubs
+from grader.authoring.kit_key import build_key
+from grader.errors import AssignmentError
+from grader.intake.submission import Submission
+from grader.report import wording
+from grader.rubric.assignment import Assignment
+from grader.rubric.course import RUBRIC
+from grader.sandbox import open_sandbox
+from grader.sandbox.host import ENGINE
+from grader.sandbox.protocol import Sandbox
+from grader.selfcheck.judge import KitJudge
+from grader.selfcheck.kit import (
+    ASSIGNMENT,
+    HIDDEN,
+    KEY,
+    MANIFEST,
+    OWN_FILES,
+    Kit,
+    Manifest,
+    versions_in_use,
+)
+
+ENGINE_FILES = [
+    *(f"{name}.py" for name in ("__init__", "errors", "figures", "files", "late", "program")),
+    "result.py",
+    *(f"{part}/*.py" for part in ("intake", "loading", "sandbox", "rubric", "judge", "report")),
+    "report/templates/*",
+    "selfcheck/*.py",
+]
+
+#: What the self-check imports, and the oldest release that it works with.
+LIBRARIES = {
+    "numpy": "2.0",
+    "scipy": "1.13",
+    "matplotlib": "3.8",
+    "charset-normalizer": "3.3",
+    "jinja2": "3.1",
+    "msgspec": "0.19",
+    "parso": "0.8.4",
+    "pygments": "2.17",
+}
+PYTHON2_LIBRARIES = {"fissix": "24.4.24"}
+TEST_RUNNER = ["pytest>=8.4", "pytest-timeout>=2.3"]
+
+
+def build(assignment: Assignment) -> tuple[bytes, list[str]]:
+    """The zip, and the checks that run only at grading. The solution has passed the others."""
+    if taken := set(OWN_FILES).intersection(assignment.files + assignment.given):
+        raise AssignmentError(f"{assignment.folder / RUBRIC}: a kit has its own {min(taken)}")
+    data = {f"data/{name}": path.read_bytes() for name, path in assignment.data_files.items()}
+    manifest = Manifest(assignment.id, list(assignment.data_files), versions_in_use())
+    staff = {RUBRIC: (assignment.folder / RUBRIC).read_bytes(), **assignment.given_files}
+    files = {
+        **stubs.generate(assignment),
+        **data,
+        **{f"{ASSIGNMENT}/{name}": content for name, content in staff.items()},
+        MANIFEST: msgspec.json.encode(manifest),
+    }
+    with closing(open_sandbox(trust=True)) as sandbox:
+        files[KEY] = build_key(assignment, sandbox)
+        private = _try_out(files, assignment, sandbox)
+    for pattern in ENGINE_FILES:
+        for path in sorted(ENGINE.glob(pattern)):
+            files[f"{HIDDEN}/{path.relative_to(ENGINE.parent).as_posix()}"] = path.read_bytes()
+    return _zipped(assignment.id, {**_own_files(assignment, private), **files}), private
+
+
+def _try_out(files: dict[str, bytes], assignment: Assignment, sandbox: Sandbox) -> list[str]:
+    """Self-check the solution, from the kit's files alone."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        kit = Kit(Path(folder))
+        judge = KitJudge(kit.assignment, sandbox, kit.key)
+        public = [c for c in kit.assignment.checks if c.public and c.style != "prose"]
+        with judge.examine(Submission("solution", assignment.solution)) as trials:
+            trials.student.pictures = False
+            items = judge.mark(trials, public)
+    if item := next((item for item in items if item.status != "passed"), None):
+        raise AssignmentError(
+            f"{assignment.folder / RUBRIC}: in the kit, the solution does not pass {item.id}: "
+            f"{item.message} Run `grader audit`. If that passes, the check's cases are not plain "
+            "data: give it `public=False`."
+        )
+    return [check.id for check in kit.assignment.checks if not check.public]
+
+
+def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("kit_files")),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["number"] = wording.number
+    facts = {
+        "assignment": assignment,
+        "private": private,
+        "hidden": HIDDEN,
+        "credit": _credit(assignment),
+        "requirements": [*_requirements(assignment), *TEST_RUNNER],
+    }
+    return {name: templates.get_template(f"{name}.in").render(facts).encode() for name in OWN_FILES}
+
+
+def _credit(assignment: Assignment) -> str:
+    """One section of the course's data/README.md. The rest of it may give answers away."""
+    notes = assignment.data_folder.with_name("README.md")
+    if not assignment.data_files or not notes.is_file():
+        return ""
+    section = re.search(r"^## Credit\n(.*?)(?=^## |\Z)", notes.read_text("utf-8"), re.M | re.S)
+    return section[1].strip() if section else ""
+
+
+def _requirements(assignment: Assignment) -> Iterator[str]:
+    """The grader's own version of each library, or the nearest that a student's Python can have."""
+    libraries = LIBRARIES | (PYTHON2_LIBRARIES if assignment.python2 else {})
+    for name, oldest in libraries.items():
+        yield f"{name}>={oldest},<={metadata.version(name)}"
+    if others := _imported(assignment) - set(libraries):
+        providers = metadata.packages_distributions()
+        for name in sorted({name for module in others for name in providers.get(module, ())}):
+            yield f"{name}<={metadata.version(name)}"
+
+
+def _imported(assignment: Assignment) -> set[str]:
+    """The libraries that the assignment's own files import."""
+    names = [
+        name for name in (*assignment.files, *assignment.given, RUBRIC) if name.endswith(".py")
+    ]
+    modules = set()
+    for name in names:
+        for node in ast.walk(ast.parse((assignment.folder / name).read_bytes())):
+            if isinstance(node, ast.Import):
+                modules.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                modules.add(node.module)
+    own = {"grader", *(Path(name).stem for name in names)}
+    return {module.partition(".")[0] for module in modules} - own - sys.stdlib_module_names
+
+
+def _zipped(folder: str, files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(f"{folder}/{name}", time.localtime()[:6])
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,131 @@
+"""Building the kit's key, with no grading case in it and no typed answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+
+from grader.judge.key import LiveKey, conventions
+from grader.judge.observe import Outcome
+from grader.judge.proxies import digest
+from grader.rubric.assignment import Assignment
+from grader.rubric.checks import Check
+from grader.rubric.recipes import Case, Recipe
+from grader.rubric.variants import Mistake, Variant
+from grader.sandbox.protocol import Sandbox
+from grader.selfcheck.stored_key import PUBLIC_SEED, KeyWriter
+
+DRAWS_PER_CASE = 3  # a recipe with few possible inputs may have none that grading does not use
+
+
+class _PublicKey(LiveKey):
+    """Passes over any case that grading has too."""
+
+    def __init__(self, assignment: Assignment, sandbox: Sandbox) -> None:
+        super().__init__(assignment, sandbox, PUBLIC_SEED)
+        self._public: dict[Recipe, list[Case]] = {}
+
+    def drawn(self, recipe: Recipe, count: int) -> list[Case]:
+        if recipe not in self._public:
+            self._public[recipe] = self._draw(recipe)
+        return self._public[recipe][:count]
+
+    def _draw(self, recipe: Recipe) -> list[Case]:
+        public = recipe.cases(PUBLIC_SEED, self.code)
+        if not recipe.is_random:
+            return [next(public)]
+        count = max(check.cases for check in self._assignment.checks if check.recipe is recipe)
+        grading = islice(recipe.cases(self._assignment.seed, self.code), count)
+        taken = {digest(case.args) for case in grading}
+        drawn = islice(public, DRAWS_PER_CASE * count)
+        return list(islice((case for case in drawn if digest(case.args) not in taken), count))
+
+
+def build_key(assignment: Assignment, sandbox: Sandbox) -> bytes:
+    with closing(_PublicKey(assignment, sandbox)) as key:
+        public = [
+            c for c in assignment.checks if c.public and c.style in ("comparison", "property")
+        ]
+        checks = [check for check in public if _can_store(check, key)]
+        targets = _diagnosable(assignment, checks)
+        mistakes = [mistake for mistake in assignment.mistakes if targets & set(mistake.targets)]
+        writer = KeyWriter(
+            assignment.conventions,
+            mistakes,
+            withheld=[check for check in public if check not in checks],
+        )
+        for check in checks:
+            if check.recipe.is_random:
+                writer.add_cases(check, None, key.cases(check))
+        runs: dict[Variant, list[tuple[Check, Mistake | None]]] = {}
+        for check in checks:
+            for variant, probe in _variants(assignment, check, mistakes, targets):
+                runs.setdefault(variant, []).append((check, probe))
+        _run(key, runs, writer)
+    return writer.encode()
+
+
+def _can_store(check: Check, key: LiveKey) -> bool:
+    """A recipe without `rng` has one case, so what the reference gives on it is a grading answer."""
+    recipe = check.recipe
+    if not recipe.is_random:
+        return check.style == "property" and not recipe._needs_reference
+    return bool(key.cases(check))
+
+
+def _diagnosable(assignment: Assignment, checks: list[Check]) -> set[str]:
+    """A mistake is named by comparing outputs. Where those are secret, its hint is too."""
+    secret = {c.target for c in assignment.checks if c.style == "comparison" and c not in checks}
+    values = {name for name, target in assignment.targets.items() if target.is_value}
+    return {check.target for check in checks} - secret - values
+
+
+def _variants(
+    assignment: Assignment, check: Check, mistakes: list[Mistake], diagnosable: set[str]
+) -> Iterator[tuple[Variant, Mistake | None]]:
+    """What the judge may ask for, given one known mistake in the target or in a helper.
+
+    Rerunning every experiment on every helper's mistake would take minutes. Without such a run, the
+    self-check leaves the caller to grading.
+    """
+    target, is_comparison = check.target, check.style == "comparison"
+    accepted = list(conventions(assignment, target))
+    if is_comparison:
+        yield from ((convention, None) for convention in accepted)
+    if target not in diagnosable:
+        return
+    helpers = set(assignment.helpers_of(target))
+    for mistake in mistakes:
+        if target in mistake.targets:
+            for convention in accepted:
+                yield (*convention, mistake), None
+                if mistake.works_on and check.body is None:
+                    yield (*convention, mistake), mistake
+        elif is_comparison and helpers & set(mistake.targets):
+            yield from (((*c, mistake), None) for c in accepted if len(c) <= 1)
+
+
+def _run(
+    key: LiveKey, runs: dict[Variant, list[tuple[Check, Mistake | None]]], writer: KeyWriter
+) -> None:
+    """One variant at a time, the smallest first, so that each needs one worker."""
+    hanging: set[tuple[str, object]] = set()
+    for variant in sorted(runs, key=len):
+        for check, probe in runs[variant]:
+            if any((check.target, edit) in hanging for edit in variant):
+                continue
+            outcomes = key.outcomes(check, variant, probe)
+            if outcomes is None:
+                continue
+            if _hangs(outcomes):  # which no diagnosis rests on, and which is slow to repeat
+                hanging.add((check.target, variant[-1]))
+            writer.add_outcomes(check, variant, probe, outcomes)
+            if probe is not None:
+                writer.add_cases(check, probe, key.cases(check, probe))
+        key.rest()
+
+
+def _hangs(outcomes: list[Outcome]) -> bool:
+    faults = (outcome.problem.fault for outcome in outcomes if outcome.problem)
+    return any(fault and fault.kind == "timeout" for fault in faults)

@@ -1,0 +1,1 @@
+"""The students' self-check: the judge, run from a kit on a stored key."""

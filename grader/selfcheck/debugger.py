@@ -1,0 +1,120 @@
+"""Repeats one case of a check in this process, where a debugger can reach the student's code."""
+
+from __future__ import annotations
+
+import os
+import pdb
+import re
+import sys
+from bdb import BdbQuit
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType, TracebackType
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.judge.session import Step
+from grader.judge.trials import Trial
+from grader.program import Program
+from grader.sandbox.protocol import Reply
+from grader.sandbox.python import PythonRuntime
+from grader.sandbox.values import plain
+
+_BREAKPOINT = re.compile(rb"^[^#\n]*\b(?:breakpoint|set_trace)\(\)", re.M)
+
+
+def has_breakpoint(path: str, content: bytes) -> bool:
+    return path.endswith(".py") and bool(_BREAKPOINT.search(content))
+
+
+class Replay:
+    """The calls of a trial's first failing case, or else of its first case."""
+
+    def __init__(self, folder: Path, program: Program, trial: Trial) -> None:
+        self._folder = folder
+        self._program = program
+        self._target = trial.check.target
+        index = [*trial.failures, 0][0]
+        self._steps: Sequence[Step] = trial.outcomes[index].steps
+        problem = trial.problems[index]
+        self._fault = problem and problem.fault
+
+    @property
+    def met_breakpoint(self) -> bool:
+        """A worker refuses to start a debugger, and says so."""
+        was_refused = self._fault is not None and "debugger" in self._fault.message
+        return was_refused and any(has_breakpoint(*file) for file in self._program.files.items())
+
+    def run(self, before_target: Callable[[str], None] = lambda name: None) -> None:
+        """Raises what the student's code does. `before_target` gets the name of their function."""
+        handles: dict[int | None, int] = {}
+        with _working_in(self._folder):
+            runtime = PythonRuntime(self._program)
+            for step in self._steps:
+                call = step.call
+                if step.target == self._target:
+                    definition = runtime.outline.definitions.get(step.target)
+                    before_target((definition and definition.name) or call.name)
+                # Copies, since the code may change its arguments.
+                args, kwargs = plain((call.args, call.kwargs))
+                call = replace(call, args=args, kwargs=kwargs, on=handles.get(call.on), watch=())
+                runtime.perform(call, {}, reply := Reply())
+                if call.action == "new":
+                    handles[step.reply.value] = reply.value
+
+    def debug(self, *, step_in: bool) -> None:
+        """Stop where the code raises an error. `step_in` stops code that raises none at its top."""
+        debugger = pdb.Pdb()
+        is_waiting = step_in and (self._fault is None or self._fault.kind in ("timeout", "crashed"))
+
+        def stop_in(name: str) -> None:
+            def watch(frame: FrameType, event: str, arg: Any) -> None:
+                nonlocal is_waiting
+                if event == "call" and frame.f_code.co_name == name and self._is_own(frame):
+                    sys.setprofile(None)
+                    is_waiting = False
+                    debugger.set_trace(frame)
+
+            if is_waiting:
+                sys.setprofile(watch)
+
+        with _working_in(self._folder):
+            try:
+                self.run(stop_in)
+            except BdbQuit:
+                raise
+            except Exception as error:
+                sys.settrace(None)
+                if traceback := self._own_part(error.__traceback__):
+                    debugger.reset()
+                    debugger.interaction(None, traceback)
+            finally:
+                sys.setprofile(None)
+                sys.settrace(None)
+        if getattr(debugger, "quitting", False):
+            raise BdbQuit
+
+    def _is_own(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename in self._program.files
+
+    def _own_part(self, traceback: TracebackType | None) -> TracebackType | None:
+        """The student's frames alone, so that the debugger opens on their line, not NumPy's."""
+        if traceback is None:
+            return None
+        rest = self._own_part(traceback.tb_next)
+        if not self._is_own(traceback.tb_frame):
+            return rest
+        return TracebackType(rest, traceback.tb_frame, traceback.tb_lasti, traceback.tb_lineno)
+
+
+@contextmanager
+def _working_in(folder: Path) -> Iterator[None]:
+    """The code's file names are relative to the kit, and so are its data files."""
+    previous = os.getcwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(previous)

@@ -1,0 +1,117 @@
+"""An unpacked kit: the assignment that it carries, and the student's work beside it."""
+
+from __future__ import annotations
+
+import io
+import platform
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.intake import containers, kinds, limits, read_submission
+from grader.intake.submission import Submission
+from grader.rubric.course import RUBRIC, load_rubric
+from grader.selfcheck.stored_key import StoredKey
+
+#: Being hidden, this folder is passed over at grading even if a student zips the whole kit.
+HIDDEN = ".selfcheck"
+MANIFEST = f"{HIDDEN}/kit.json"
+KEY = f"{HIDDEN}/key.bin"
+ASSIGNMENT = f"{HIDDEN}/assignment"  # the rubric, and the given files as they were given
+OWN_FILES = ("README.md", "requirements.txt", "selfcheck.py", "pytest.ini")
+REPORT_PREFIX = "selfcheck-"
+
+
+class Manifest(Struct):
+    id: str
+    data: list[str]
+    versions: dict[str, str]  # the grader's, from `versions_in_use`
+
+
+class Work(Struct):
+    """What the student would hand in."""
+
+    files: dict[str, bytes] = {}
+    left_out: list[str] = []  # each with its reason
+
+    def zipped(self, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", compression) as archive:
+            for path, content in self.files.items():
+                archive.writestr(path, content)
+        return buffer.getvalue()
+
+
+class Kit:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._manifest = manifest = msgspec.json.decode(self._read(MANIFEST), type=Manifest)
+        self._data = {f"data/{name}": name for name in manifest.data}
+        self.assignment = load_rubric(folder / ASSIGNMENT / RUBRIC, manifest.id, folder / "data")
+        self.assignment.data_files = {name: self._find(path) for path, name in self._data.items()}
+        self.key = StoredKey(self.assignment, self._read(KEY))
+
+    def work(self) -> Work:
+        """Every file in the folder, except the kit's own and what grading would not read."""
+        work = Work()
+        for member in containers.folder_members(self.folder, limits.Budget()):
+            path, kind = member.path, kinds.kind_of(member.path)
+            is_ours = path in OWN_FILES or path in self._data or path.startswith(REPORT_PREFIX)
+            if is_ours or kind == "junk" or path == self.archive_name:
+                continue
+            if member.open is None:
+                work.left_out.append(f"{path} (a link)")
+            elif kind == "archive":  # an earlier version of the work would compete with this one
+                work.left_out.append(f"{path} (an archive)")
+            elif kind in ("data", "unknown") and member.size > limits.DATA_FILE_BYTES:
+                work.left_out.append(f"{path} (over {limits.DATA_FILE_BYTES // limits.MB} MB)")
+            else:
+                with member.open() as file:
+                    work.files[containers.clean_path(path)] = file.read()
+        return work
+
+    def read(self, work: Work) -> Submission:
+        """The work, as grading will read it from the packed zip."""
+        submission = read_submission(io.BytesIO(work.zipped(zipfile.ZIP_STORED)), self.folder.name)
+        if work.left_out:
+            submission.notes.append(f"Left out: {', '.join(work.left_out)}.")
+        return submission
+
+    @property
+    def archive_name(self) -> str:
+        return f"{self._manifest.id}-submission.zip"
+
+    def version_notes(self) -> list[str]:
+        """A release that only mends faults, the third number, changes nothing that is marked."""
+        notes = []
+        for name, yours in versions_in_use().items():
+            theirs = self._manifest.versions[name]
+            if name == "Python" and _release(yours) > _release(theirs):
+                notes.append(f"You use Python {yours}, and grading {theirs}: avoid newer syntax.")
+            elif name != "Python" and _release(yours) != _release(theirs):
+                notes.append(
+                    f"You have {name} {yours}, and grading has {theirs}. A function that one of "
+                    "them has may be missing from the other, or behave differently there."
+                )
+        return notes
+
+    def _find(self, path: str) -> Path:
+        if not (self.folder / path).is_file():
+            raise UsageError(f"{path} is missing. Copy it from the zip that you downloaded.")
+        return self.folder / path
+
+    def _read(self, path: str) -> bytes:
+        return self._find(path).read_bytes()
+
+
+def versions_in_use() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("NumPy", "SciPy")}
+    return {"Python": platform.python_version(), **libraries}
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")[:2]]
