@@ -13,6 +13,7 @@ from logistic_regression_template import run_logistic_regression
 from run_knn import run_knn
 from utils import load_test, load_train, load_valid, sigmoid
 
+KS = [1, 3, 5, 7, 9]
 ALPHAS = [0.001, 0.01, 0.1, 1.0]
 
 
@@ -76,17 +77,19 @@ def _knn_rate(k: int, inputs: np.ndarray, targets: np.ndarray) -> float:
     return np.mean(np.ravel(run_knn(k, *load_train(), inputs)) == targets.ravel())
 
 
-# 3.1.1: k*, the k from 1, 3, 5, 7 and 9 that you choose by its validation rate.
-CHOSEN_K = max((9, 7, 5, 3, 1), key=lambda k: _knn_rate(k, *load_valid()))
+# 3.1.1: k*, the k from KS that you choose by its validation rate.
+CHOSEN_K = max(KS, key=lambda k: _knn_rate(k, *load_valid()))
 
 # 3.1.1: the test classification rates for k* - 2 (if that is positive), k* and k* + 2, as
 # {k: rate}.
-KNN_TEST_RATES = {k: _knn_rate(k, *load_test()) for k in range(1, 12, 2) if abs(k - CHOSEN_K) <= 2}
+KNN_TEST_RATES = {
+    k: _knn_rate(k, *load_test()) for k in (CHOSEN_K - 2, CHOSEN_K, CHOSEN_K + 2) if k > 0
+}
 
 _SETTINGS = {"learning_rate": 0.1, "num_iterations": 100}
 
 
-def _final_scores(alpha: float, test: bool = False) -> list[tuple[float, float]]:
+def _final_scores(alpha: float = 0, test: bool = False) -> list[tuple[float, float]]:
     """(cross-entropy, error rate) on the training set, and on the validation or the test set."""
     hyperparameters = {**_SETTINGS, "weight_regularization": bool(alpha), "weight_decay": alpha}
     _, *scores = run_logistic_regression(hyperparameters, test=test)[-1]
@@ -94,8 +97,8 @@ def _final_scores(alpha: float, test: bool = False) -> list[tuple[float, float]]
 
 
 def _plain_results() -> dict:
-    train, valid = _final_scores(alpha=0)
-    _, test = _final_scores(alpha=0, test=True)
+    train, valid = _final_scores()
+    _, test = _final_scores(test=True)
     return {**_SETTINGS, "train": train, "valid": valid, "test": test}
 
 

@@ -47,3 +47,14 @@ GUIDES = {
         "predict; logistic regression is linear, quick to predict, and gives probabilities."
     ),
 }
+
+OWN_CHOICE = "The settings are the student's choice, and the reported results follow them."
+
+EQUIVALENT_MUTANTS = {
+    "logistic_pen: False -> True": "The switch matters only to a `logistic` that reads it.",
+    "run_logistic_regression: np.zeros -> np.ones": "The handout leaves the start to the student.",
+    "_SETTINGS: 0.1 -> 0.2": OWN_CHOICE,
+    "_SETTINGS: 100 -> 101": OWN_CHOICE,
+    "_penalised_results: 1 -> 0": "The alpha that it picks ties for the lowest validation error.",
+    "penalised_gradient_error: 0.001 -> 0.002": "Any small epsilon checks the gradient.",
+}

@@ -10,6 +10,7 @@ Order does not matter. With four points, an answer of just one configuration mig
 from logistic_regression import evaluate, logistic_predict, run_logistic_regression
 from utils import load_test, load_train, load_valid
 
+LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]
 _SETTINGS = {"learning_rate": 0.2, "num_iterations": 200}
 
 
@@ -28,7 +29,7 @@ def _results() -> dict:
 
 
 def _best(small: bool) -> tuple[float, float, float]:
-    fits = {lam: _fit(lam, small) for lam in (0.0, 0.001, 0.01, 0.1, 1.0)}
+    fits = {lam: _fit(lam, small) for lam in LAMBDAS}
     valid = load_valid()
     best = min(fits, key=lambda lam: _scores(fits[lam], *valid)[0])
     return best, *_scores(fits[best], *load_test())
@@ -42,8 +43,8 @@ CHOSEN_SETTINGS = _SETTINGS
 # {"train": (..., ...), "valid": (..., ...), "test": (..., ...)}.
 FINAL_RESULTS = _results()
 
-# 1 (e): from your sweep on digits_train, (the best lambda, its test cross-entropy, its test
-# accuracy).
+# 1 (e): from your sweep on digits_train, (the best of LAMBDAS in validation, its test
+# cross-entropy, its test accuracy).
 BEST_ON_TRAIN = _best(small=False)
 
 # 1 (e): the same three numbers for digits_train_small.

@@ -9,7 +9,7 @@ hyperparameters is a dict with the keys "learning_rate", "weight_regularization"
 import numpy as np
 from utils import load_train, load_train_small, load_valid, sigmoid
 
-_BEST = {"learning_rate": 0.2, "weight_regularization": 0.0, "num_iterations": 200}
+_SETTINGS = {"learning_rate": 0.2, "weight_regularization": 0.0, "num_iterations": 200}
 _TINY = np.finfo(float).tiny  # keeps a probability that has rounded to 0 or 1 out of log(0)
 
 
@@ -60,7 +60,7 @@ def run_logistic_regression(
     Return (weights, train_ce, valid_ce): the final weights, and the cross-entropy on the training
     and on the validation set at each iteration.
     """
-    hyperparameters = hyperparameters or _BEST
+    hyperparameters = hyperparameters or _SETTINGS
     inputs, targets = load_train_small() if small else load_train()
     valid_inputs, valid_targets = load_valid()
     weights = np.zeros((inputs.shape[1] + 1, 1))

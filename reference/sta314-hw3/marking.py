@@ -28,3 +28,9 @@ GUIDES = {
         "0.5: {1, 3} {2} and {2, 3} {1} each cost 1, and {1, 2} {3} costs 2."
     ),
 }
+
+EQUIVALENT_MUTANTS = {
+    "run_logistic_regression: np.zeros -> np.ones": (
+        "The handout leaves the start free, and the descent converges from this one too."
+    ),
+}

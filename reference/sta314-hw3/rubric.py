@@ -376,7 +376,7 @@ def shows_sweep(axes, losses):
     """It has five places across, evenly spaced or not, and a point at each place's loss."""
     points = [point for series in axes.series for point in zip(series.x, series.y, strict=False)]
     places = sorted({x for x, _ in points})
-    if len(places) != len(LAMBDAS) or places == list(range(len(LAMBDAS))):
+    if len(places) != len(LAMBDAS):
         return False
     return all(
         any(x == place and np.isclose(y, loss, rtol=1e-3).any() for x, y in points)

@@ -13,6 +13,7 @@ from logistic_regression_template import run_logistic_regression
 from run_knn import run_knn
 from utils import load_test, load_train, load_valid, sigmoid
 
+KS = [1, 3, 5, 7, 9]
 ALPHAS = [0.001, 0.01, 0.1, 1.0]
 
 
@@ -64,7 +65,7 @@ PERSON_7 = None
 PERSON_8 = None
 
 
-# 3.1.1: k*, the k from 1, 3, 5, 7 and 9 that you choose by its validation rate.
+# 3.1.1: k*, the k from KS that you choose by its validation rate.
 CHOSEN_K = None
 
 # 3.1.1: the test classification rates for k* - 2 (if that is positive), k* and k* + 2, as

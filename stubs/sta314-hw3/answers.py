@@ -10,6 +10,8 @@ Order does not matter. With four points, an answer of just one configuration mig
 from logistic_regression import evaluate, logistic_predict, run_logistic_regression
 from utils import load_test, load_train, load_valid
 
+LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]
+
 
 # 1 (b): the settings that run_logistic_regression() uses when it has no arguments, as
 # {"learning_rate": ..., "num_iterations": ...}.
@@ -19,8 +21,8 @@ CHOSEN_SETTINGS = None
 # {"train": (..., ...), "valid": (..., ...), "test": (..., ...)}.
 FINAL_RESULTS = None
 
-# 1 (e): from your sweep on digits_train, (the best lambda, its test cross-entropy, its test
-# accuracy).
+# 1 (e): from your sweep on digits_train, (the best of LAMBDAS in validation, its test
+# cross-entropy, its test accuracy).
 BEST_ON_TRAIN = None
 
 # 1 (e): the same three numbers for digits_train_small.
