@@ -16,7 +16,8 @@ _WHO = (
     *("sis login id", "user name", "username", "login", "email", "email address", "id"),
 )
 # Only for a row with nothing better, so that a namesake never gets another's row.
-_WHO_ROUGHLY = ("group", "group name", "name", "full name")
+_NAMES = ("name", "full name")
+_GROUPS = ("group", "group name")
 _WHEN = ("submitted", "submitted at", "submission time", "last modified (submission)", "time")
 _EXTENSION = ("due", "days", "hours")
 
@@ -87,9 +88,10 @@ class Policy:
                 raise row.error(f"{student.id} has a different extension in an earlier row")
 
     def _students_of(self, sheet: Sheet, rows: list[Row]) -> Iterator[tuple[Row, Student]]:
-        exact, rough = ([sheet.column(name) for name in names] for names in (_WHO, _WHO_ROUGHLY))
+        ids, names, groups = ([*map(sheet.column, each)] for each in (_WHO, _NAMES, _GROUPS))
         for row in rows:
-            columns = [c for c in exact if row[c]] or [c for c in rough if row[c]]
+            columns = [c for c in ids if row[c]] or [c for c in names if row[c]]
+            columns += [c for c in groups if row[c]]
             if not columns:
                 raise row.error("it names no student")
             found = (self._roster.find(row, column) for column in columns)
@@ -120,6 +122,6 @@ class Policy:
 
 def _open(path: Path, what: tuple[str, ...], wanted: str) -> Sheet:
     def is_header(names: list[str]) -> bool:
-        return bool({*_WHO, *_WHO_ROUGHLY} & {*names} and {*what} & {*names})
+        return bool({*_WHO, *_NAMES, *_GROUPS} & {*names} and {*what} & {*names})
 
     return Sheet(path, is_header, f"the columns {wanted}")

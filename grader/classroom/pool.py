@@ -6,10 +6,11 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.connection import wait as wait_for_input
 from typing import Protocol, TypeVar
@@ -70,12 +71,14 @@ class LocalPool:
 
     def submit(self, function: Callable[..., Value], *arguments: object) -> Future[Value]:
         if self._executor:
-            with suppress(BrokenExecutor):  # a worker was killed, perhaps for lack of memory
+            # It breaks when a worker is killed, perhaps for lack of memory.
+            with suppress(BrokenExecutor), _interrupt_held():
                 return self._executor.submit(function, *arguments)
         context = multiprocessing.get_context("spawn")
         start = (self._setup, self._watched)
         self._executor = ProcessPoolExecutor(self._workers, context, _start, start)
-        return self._executor.submit(function, *arguments)
+        with _interrupt_held():
+            return self._executor.submit(function, *arguments)
 
     def close(self) -> None:
         """Ends the workers now, whatever they are doing."""
@@ -83,6 +86,21 @@ class LocalPool:
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
         self._watched.close()
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """A worker that starts now inherits this, so Ctrl-C cannot catch it in its imports."""
+    _hold_interrupt(True)
+    try:
+        yield
+    finally:
+        _hold_interrupt(False)
+
+
+def _hold_interrupt(held: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def usable_cores() -> int:
@@ -101,6 +119,7 @@ def _start(setup: Setup, lifeline: Connection) -> None:
     _bench = Bench(setup)
     atexit.register(_bench.close)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the parent to act on
+    _hold_interrupt(False)
     _not_grading.acquire()
     threading.Thread(target=_end_with, args=[lifeline], daemon=True).start()
 

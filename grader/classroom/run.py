@@ -94,17 +94,10 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
         overview.graded = sum(len(hand_in.students) for hand_in in changed)
         overview.failures = grading.failures
         overview.unattributed = sorting.unattributed + [f"{link} (a link)" for link in links]
-        overview.warnings += policy.warnings
-        if policy.due and (untimed := sum(not policy.submitted(s) for s in everyone)):
-            overview.warnings.append(
-                f"{untimed} of {len(everyone)} submissions have no time, and count as on time "
-                "unless the download flags them. --times gives them one."
-            )
-        if assignment.options and not chosen:
-            overview.warnings.append(
-                f"No mark is final until --choose says which of {', '.join(assignment.options)} "
-                f"counts. Until then the marks are those for {assignment.options[0]}."
-            )
+        overview.warnings += [
+            *_open_questions(assignment, chosen, policy, everyone),
+            *policy.warnings,
+        ]
         # Read again, since staff may have saved it while we graded.
         sheet = StaffSheet(folder.staff_sheet, folder.history, roster)
         sheet.stamp(seen)
@@ -176,6 +169,24 @@ class _Grading:
             self.failures += outcome.retry
             fields = msgspec.structs.asdict(outcome)
             self._folder.write(Record(student=student, grader=self._digest, **fields))
+
+
+def _open_questions(
+    assignment: Assignment, chosen: str | None, policy: Policy, students: list[Student]
+) -> Iterator[str]:
+    if assignment.options and not chosen:
+        yield (
+            f"No mark is final until --choose says which of {', '.join(assignment.options)} "
+            f"counts. Until then the marks are those for {assignment.options[0]}."
+        )
+    untimed = sum(not policy.submitted(student) for student in students)
+    if policy.due and untimed:
+        yield (
+            f"{untimed} of {len(students)} submissions have no time, and count as on time unless "
+            "the download flags them. --times gives them one."
+        )
+    elif not policy.due and untimed < len(students):
+        yield "Lateness is not counted, as no --due is given."
 
 
 def _absent(headings: dict[str, Heading], present: list[Student]) -> Iterator[Student]:

@@ -137,6 +137,19 @@ def test_a_column_shows_whether_its_days_come_first(tmp_path, dates):
     assert policy.lateness(student) == TICK
 
 
+def test_moodles_worksheet_gives_the_times_of_students_and_teams(tmp_path):
+    times = tmp_path / "worksheet.csv"
+    times.write_text(
+        'Identifier,"Full name",Group,"Last modified (submission)"\n'
+        '"Participant 1","Student One",,"Tuesday, 2 March 2027, 12:00 AM"\n'
+        '"Participant 2","Student Two",Blue,"Tuesday, 2 March 2027, 1:00 AM"\n'
+        '"Participant 3","Student Three",,-\n'
+    )
+    students = [Student("1", aliases=["Participant 1"]), Student("9", "Blue")]
+    policy = Policy(Roster(students), due="2027-03-01", zone="UTC", times=times, extensions=None)
+    assert [*map(policy.lateness, students), *policy.warnings] == [TICK, HOUR + TICK]
+
+
 def test_a_time_needs_a_zone():
     with pytest.raises(ValueError, match="--timezone"):
         read_deadline("2027-03-15 23:59", None)

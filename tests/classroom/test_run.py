@@ -155,6 +155,8 @@ def mean(x):
     assert ran.returncode == 0, ran.stderr
     scores = {row["student"]: row["score"] for row in read_rows(tmp_path / "out/marks.csv")}
     assert scores == {"copier": "0", "honest": "6"}
+    item = json.loads((tmp_path / "out/students/copier/result.json").read_bytes())["items"][0]
+    assert "Error" in item["message"] and "/work/all/honest" in item["message"]
 
 
 def test_an_unchanged_class_starts_no_worker(room, monkeypatch, capsys):
