@@ -37,7 +37,7 @@ def test_the_sheet_lists_what_waits_with_its_guide(room):
 def test_marks_overrides_and_deductions_reach_the_student_and_regrade_nothing(room):
     stored = room.stored()
     room.fill("000002", "3.why", "3", "Skew is <missing>.")
-    room.fill("000002", "1.mean.values_on_sample", "1", "A slip.")
+    room.fill("000002", room.result("000002").items[0].id, "1", "A slip.")
     room.fill("000002", "deduction", "0.5", "Untidy")
     room.fill("000002", "deduction", "-1", "No name")
     room.fill("000005", "submission", "7")
