@@ -3,7 +3,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 
-_ITERATIONS = 4000
+_ITERATIONS = 7000
 
 
 def _design(X: np.ndarray) -> np.ndarray:

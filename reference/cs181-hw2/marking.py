@@ -39,3 +39,19 @@ GUIDES = {
         "confident posterior, does not show that; a low density or a long distance would."
     ),
 }
+
+GRADIENT = "design.T @ (np.exp(log_probabilities) - targets)"
+FREE_SCALE = "The gradient's scale is free: it only changes which eta and lam are good."
+
+EQUIVALENT_MUTANTS = {
+    "plot_best_runs: np.sum -> np.mean": "The runs rank the same.",
+    "_ITERATIONS: 7000 -> 7001": "The number of steps is the student's choice.",
+    "LogisticRegression.fit: np.zeros -> np.ones": "Any start is accepted.",
+    f"LogisticRegression.fit: {GRADIENT} / len(X) -> {GRADIENT}": FREE_SCALE,
+    f"LogisticRegression.fit: {GRADIENT} / len(X) -> {GRADIENT} * len(X)": FREE_SCALE,
+    "GaussianGenerativeModel.fit: True -> False": "Unbiased covariances are accepted.",
+    "KNNModel.predict: np.eye(3)[self.y[nearest]].sum -> np.eye(3)[self.y[nearest]].mean": (
+        "The same class wins."
+    ),
+    "KNNModel.predict: 3 -> 4 #2": "A fourth class gets no votes.",
+}

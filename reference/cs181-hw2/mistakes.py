@@ -197,6 +197,13 @@ MISTAKES = [
         "gradient, not only in the loss.",
     ),
     Mistake(
+        SOFTMAX_FIT,
+        "penalty-diverges",
+        change={"gradient + self.lam": "gradient - self.lam"},
+        hint="This is what weights that have overflowed predict. The penalty should pull each "
+        "weight towards zero, in steps that `eta` scales too.",
+    ),
+    Mistake(
         "LogisticRegression.visualize_loss",
         "log-likelihood",
         change={"-np.vdot(": "np.vdot("},

@@ -7,6 +7,7 @@ import numpy as np
 
 from grader import (
     Assignment,
+    Failure,
     Late,
     assume,
     expect,
@@ -26,7 +27,6 @@ from grader import (
     text,
     vector,
 )
-from grader.rubric.failure import Failure
 
 hw = Assignment(
     "Classification and the bias-variance trade-off", seconds=20, budget=1800, late=Late(days=2)
@@ -100,7 +100,7 @@ def inputs(rng, n):
 
 @recipe(n=[3, 5, 10, 12], d=[2, 3], handout={"n": 10})
 def overlapping_classes(rng, n, d):
-    """Each row occurs with both labels, or nearly, so that the loss has a sharp minimum."""
+    """Some rows occur with both labels, so that the loss has a sharp minimum."""
     rows = np.column_stack([np.ones(d), np.eye(d)[:, 1:] * 2 - 1 + rng.uniform(0, 0.4, (d, d - 1))])
     extra = np.column_stack([np.ones(n - 2), rng.uniform(-1.2, 1.2, (n - 2, d - 1))])
     y = np.concatenate([np.zeros(d), np.ones(d), rng.random(n - 2) < 0.8])
@@ -154,6 +154,14 @@ def trained_weights(student, eta, x, y):
     return vector(model.W, "self.W", size=x.shape[1])
 
 
+def settled_fits(student, x, y):
+    """Two fits that end at one minimum, but for a last weight that stays where it starts."""
+    padded = np.column_stack([10 * x, np.zeros(len(x))])
+    first, second = (trained_weights(student, 0.001, padded, y) for _ in range(2))
+    require(np.allclose(first[:-1], second[:-1], atol=0.01), "Two fits do not end at one minimum.")
+    return first, second
+
+
 # Problem 1
 
 part = hw.question("1.1", "Three bases and gradient descent")
@@ -182,16 +190,17 @@ def takes_averaged_steps(code, x, y):
     Tiny features and a huge eta make the weights so large that their random start does not show.
     The descent is still far from its end, so every factor in a step does.
     """
-    return {"self.W / 100000": trained_weights(code, 2e6, x / 1e5, y) / 1e5}
+    W = trained_weights(code, 2e6, x / 1e5, y) / 1e5
+    if np.abs(W).max() < 0.01:  # a fit that does nothing must not pass for one that ignores eta
+        settled_fits(code, x, y)
+    return {"self.W / 100000": W}
 
 
 @part.holds("LinearClassifier.fit", overlapping_classes, points=0.5, cases=1)
 def starts_at_random(student, x, y):
     """Each fit starts from new random weights."""
-    padded = np.column_stack([10 * x, np.zeros(len(x))])  # the last weight stays where it starts
-    first, second = (trained_weights(student, 0.001, padded, y) for _ in range(2))
+    first, second = settled_fits(student, x, y)
     require(first[-1] != second[-1], "Two fits start from the same weights.")
-    require(np.allclose(first[:-1], second[:-1], atol=0.01), "Two fits do not end at one minimum.")
 
 
 @part.compares("LinearClassifier.predict", weighted_features, points=0.75)
@@ -202,9 +211,9 @@ def thresholds_probability(code, x, W, threshold):
 
 @part.holds("LinearClassifier.predict", weighted_features, points=0.25)
 def halves_by_default(student, x, W, _):
-    """The threshold is 0.5 unless another is given."""
-    message = "The labels without a threshold are not those for 0.5."
-    expect(labels_under(student, W, x), labels_under(student, W, x, 0.5), message, name="labels")
+    """The threshold is 0.5 unless another is given, so negating `self.W` swaps every label."""
+    before, after = labels_under(student, W, x), labels_under(student, -W, x)
+    expect(after, 1 - before, "Negating `self.W` does not swap the labels.", name="labels")
 
 
 def prediction_curves(plots):
@@ -240,6 +249,11 @@ def shows_best_polynomials(student, x, y):
     require_best_runs(student, x, y, 6)
 
 
+def size_of(W):
+    """Weights that have overflowed count too: they have cost their marks in 1.1."""
+    return W.size if isinstance(W, np.ndarray) else len(sequence(W, "W"))
+
+
 @part.holds("compare_bases", handout_points, points=1, seconds=400)
 def restarts_each_basis(student, x, y):
     """Each basis gets 25 runs with eta = 0.001, and a plot (here after only 100 steps)."""
@@ -248,7 +262,7 @@ def restarts_each_basis(student, x, y):
     made, fits, plotted = ([call.args for call in run.calls_to(name)] for name in watched)
     require(any(scalar(a[0], "eta") == 0.001 for a in made if a), "It should use eta = 0.001.")
     trained_on = [matrix(args[0], "x") for args in fits if args]
-    sizes = [[np.size(vector(W, "W")) for W in sequence(a[3], "weights")] for a in plotted if a[3:]]
+    sizes = [list(map(size_of, sequence(args[3], "weights"))) for args in plotted if args[3:]]
     for own in (basis(student, x, 1), student.basis2(x), student.basis3(x)):
         count = sum(seen.shape == own.shape and np.allclose(seen, own) for seen in trained_on)
         require(count == 25, "It should fit 25 classifiers in each basis.")
@@ -384,6 +398,7 @@ def scales_as_variance(student, X, Y, mu):
 STAR = np.array([[6.0, 2.0]])
 COUNTS = [(4, 5, 9), (13, 6, 8), (5, 16, 7), (6, 5, 20), (18, 9, 4)]
 HANDOUT = {"counts": (13, 6, 8)}
+PROBED = [0, 0, 4, 4, 5, 5]  # for each probe of `six_stars`, a star of its class
 
 
 def are_clear(models, queries, margin):
@@ -402,9 +417,10 @@ def stars():
 
 @recipe()
 def six_stars(rng):
-    """Few, as a fit may be slow: four of a common class, one on their way to the origin, and one.
+    """Few, since a fit may be slow: four of a common class, one far off, and a lone star.
 
-    The probes are the middle of each class, and points beyond: the common class's come first.
+    The lone star lies between the four and the origin, so only a model with biases can fit it.
+    Each class has two probes: its middle, and a point further from the other classes.
     """
     turn = rng.permutation(np.eye(2)) * rng.choice([-1, 1], 2)
     common = int(rng.integers(1, 3))  # not 0, which is what weights that have overflowed predict
@@ -500,13 +516,13 @@ def trained_softmax(student, X, y):
 
 
 def penalised_softmax(student, X, y):
-    return softmax(student, 0.04, 2.0, X, y)
+    return softmax(student, 0.02, 6.0, X, y)
 
 
 def require_learning(student, X, y, probes):
     """The trained model's classes for the probes. It must tell the two distant classes apart."""
     found = classes(trained_softmax(student, X, y), probes)
-    require(np.array_equal(found[:4], y[[0, 0, 4, 4]]), "It does not learn two distant classes.")
+    require(np.array_equal(found[:4], y[PROBED[:4]]), "It does not learn two distant classes.")
     return found
 
 
@@ -517,7 +533,7 @@ part = hw.question("3a", "Softmax regression")
 def separates_classes(student, X, y, probes):
     """After a fit, points far from the boundary get the right class."""
     model = trained_softmax(student, X, y)
-    found, right = classes(model, probes), y[[0, 0, 4, 4, 5, 5]]
+    found, right = classes(model, probes), y[PROBED]
     if np.ptp(found) > 0 and not np.array_equal(found, right):
         rays = np.vstack([probes, X, -X])
         is_conical = np.array_equal(classes(model, rays / 1000), classes(model, rays * 10))
@@ -539,8 +555,9 @@ def predicts_row_by_row(student, X, y, probes, reference):
 def responds_to_lam(student, X, y, probes):
     """A large `lam` shrinks the weights, until a lone star no longer has a region."""
     require_learning(student, X, y, probes)
-    queries = np.vstack([X[5], 15 * probes[[0, 2]]])
+    queries = np.vstack([X[5], 40 * probes[[0, 2]]])
     lone, *distant = classes(penalised_softmax(student, X, y), queries)
+    require(any([lone, *distant]), "With a large `lam`, every point gets class 0.")
     require(distant == [y[0], y[4]], "With a large `lam`, even distant points get a wrong class.")
     require(lone == y[0], "With a large `lam`, it still fits a lone star.")
 
@@ -549,16 +566,13 @@ def responds_to_lam(student, X, y, probes):
 def responds_to_eta(student, X, y, probes):
     """With a tiny `eta`, it has no time to learn."""
     require_learning(student, X, y, probes)
-    queries = np.vstack([probes, -probes])
 
-    def learns(labels, as_well_as):
-        return np.array_equal(
-            classes(softmax(student, 1e-12, 0.001, X, labels), queries), as_well_as
-        )
+    def learns(labels):
+        model = softmax(student, 1e-12, 0.001, X, labels)
+        return np.array_equal(classes(model, probes), labels[PROBED])
 
     # A random start can be right by luck, but not for other labels too. Most need no second fit.
-    trained = classes(trained_softmax(student, X, y), queries)
-    is_deaf = learns(y, trained) and learns((y + 1) % 3, (trained + 1) % 3)
+    is_deaf = learns(y) and learns((y + 1) % 3)
     require(not is_deaf, "With a tiny `eta`, it learns as much as with a large one.")
 
 

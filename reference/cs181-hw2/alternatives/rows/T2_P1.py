@@ -31,7 +31,7 @@ class LinearClassifier:
             self.W += self.rate / len(x) * (signs / (1 + np.exp(signs * (x @ self.W)))) @ x
 
     def predict(self, x, threshold=0.5):
-        return np.where(self.W @ x.T > np.log(threshold / (1 - threshold)), 1.0, 0.0)
+        return np.where(np.log(threshold / (1 - threshold)) < self.W @ x.T, 1.0, 0.0)
 
 
 def plot_best_runs(x, y, degree, weights):
