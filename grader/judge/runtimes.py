@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,44 +10,58 @@ from grader.program import Outline, Program
 from grader.rubric.assignment import Assignment
 from grader.sandbox.protocol import Call, Reply, Sandbox, StandIns, Worker
 
-if TYPE_CHECKING:
-    from grader.loading.octave import Finder
-
 #: Octave's interpreter takes several times as long as Python's over the same loop.
 OCTAVE_SLOWNESS = 4
 _FOR_A_READER = "Your functions are in Octave, so a person will mark this from what you handed in."
 
 
 def start_worker(assignment: Assignment, sandbox: Sandbox, files: dict[str, bytes]) -> Worker:
-    """Of the functions that may come in either language, the one with more of them counts."""
-    program = assignment.program(files)
-    either = [wanted for wanted in program.wanted if wanted.file in assignment.octave_files]
-    python = sandbox.start(program, assignment.megabytes)
-    if not either or not any(path.endswith(".m") for path in files):
+    python = sandbox.start(assignment.program(files), assignment.megabytes)
+    octave = _octave_part(assignment, files)
+    if octave is None:
         return python
     try:
-        in_python = sum(wanted.name not in python.outline.absent for wanted in either)
-        if in_python == len(either):
-            return python
-        from grader.loading.octave import Finder
-
-        octave = replace(program, wanted=either, language="octave")
-        finder = Finder(octave)
-        has_python = any(wanted.name in python.outline.definitions for wanted in either)
-        if len(finder.homes) <= in_python and (has_python or in_python or not finder.is_begun):
-            return python
-        outline = _joined(assignment, python.outline, octave, finder)
+        outline = outline_with_octave(assignment, files, python.outline)
     except BaseException:
         python.close()
         raise
+    if outline is None:
+        return python
     return _Bilingual(outline, python, octave, lambda: sandbox.start(octave, assignment.megabytes))
 
 
-def _joined(assignment: Assignment, python: Outline, octave: Program, finder: Finder) -> Outline:
-    """What Python is left with waits for a person if it is absent, or would have to call Octave."""
-    from grader.loading.octave import outline
+def outline_with_octave(
+    assignment: Assignment, files: dict[str, bytes], python: Outline
+) -> Outline | None:
+    """The whole submission's outline, or None if it is to be graded as Python alone.
 
-    joined = outline(finder, octave.rules)
+    Of the functions that may come in either language, the language with more of them counts.
+    """
+    octave = _octave_part(assignment, files)
+    if octave is None:
+        return None
+    in_python = sum(wanted.name not in python.absent for wanted in octave.wanted)
+    if in_python == len(octave.wanted):
+        return None
+    from grader.loading.octave import Finder, outline
+
+    finder = Finder(octave)
+    has_python = in_python or any(wanted.name in python.definitions for wanted in octave.wanted)
+    if len(finder.homes) > in_python or (finder.is_begun and not has_python):
+        return _joined(assignment, python, outline(finder, octave.rules), octave)
+    return None
+
+
+def _octave_part(assignment: Assignment, files: dict[str, bytes]) -> Program | None:
+    if not assignment.octave_files or not any(path.endswith(".m") for path in files):
+        return None
+    program = assignment.program(files)
+    wanted = [wanted for wanted in program.wanted if wanted.file in assignment.octave_files]
+    return replace(program, wanted=wanted, language="octave")
+
+
+def _joined(assignment: Assignment, python: Outline, joined: Outline, octave: Program) -> Outline:
+    """What Python is left with waits for a person if it is absent, or would have to call Octave."""
     names = {wanted.name for wanted in octave.wanted}
     joined.definitions |= {n: d for n, d in python.definitions.items() if n not in names}
     joined.absent |= {n: why for n, why in python.absent.items() if n not in names}

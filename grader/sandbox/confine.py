@@ -19,12 +19,14 @@ from grader.errors import GraderError
 from grader.program import Program
 from grader.sandbox import host, scratch
 from grader.sandbox.libraries import Libraries
+from grader.sandbox.octave import installation
 from grader.sandbox.pools import replace_process_pools
 from grader.sandbox.syscalls import build_filter
 
 _LIBRARY_BYTES = 1 << 30  # address space that heavy libraries may take beyond the memory limit
 _OPEN_FILES = 64
 _PR_SET_PDEATHSIG, _PR_SET_KEEPCAPS = 1, 8
+_PR_CAP_AMBIENT, _AMBIENT_RAISE = 47, 2
 _CAPABILITY_VERSION = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -47,6 +49,7 @@ class Confinement:
         self._filter = build_filter()
         self._uids = host.worker_uids()
         self._capability = 0
+        self._octave: installation.Needs | None = None
         if "chroot" in layers:
             from grader.sandbox.jail import build_jail
 
@@ -65,6 +68,22 @@ class Confinement:
                     host.CAP_DAC_READ_SEARCH if may_search else host.CAP_DAC_OVERRIDE
                 )
 
+    def admit_octave(self, octave: str) -> None:
+        """Prepare, once, for workers that become Octave. No other program can be executed."""
+        if self._octave:
+            return
+        needs = self._octave = installation.needs_of(octave)
+        self._octave_filter = build_filter(may_exec=True)
+        if "chroot" in self._layers:
+            from grader.sandbox.jail import add_to_jail
+
+            add_to_jail(self._home, needs)
+        if "landlock" in self._layers:
+            ctypes.set_errno(0)
+            self._shared.allow(
+                *needs.executables, *needs.libraries, *needs.folders, rules=FSAccess.READ_FILE
+            )
+
     def enter(self, program: Program, megabytes: int, keep: Iterable[int]) -> None:
         """`keep` are the only descriptors, besides the standard three, that stay open."""
         self._statm = os.open("/proc/self/statm", os.O_RDONLY)
@@ -73,13 +92,14 @@ class Confinement:
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         if "chroot" in self._layers:
             os.chroot(self._home)
-        self._drop_privileges()
+        octave = self._octave if program.language == "octave" else None
+        self._drop_privileges(across_exec=bool(octave))
         # Only now, since a change of uid clears it.
         _checked(_prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         if os.getppid() != self._server:
             os._exit(1)
         if "landlock" in self._layers:
-            self._restrict_files(program)
+            self._restrict_files(program, octave)
         _close_all_but([*keep, self._statm])
         scratch.furnish(program, os.symlink)
         here = os.getcwd()
@@ -90,10 +110,10 @@ class Confinement:
         if "rlimits" in self._layers:
             self._limit(megabytes, 0 if "uid" in self._layers else tasks)
         if "seccomp" in self._layers:
-            self._filter.load()
+            (self._octave_filter if octave else self._filter).load()
         self._prove()
 
-    def _drop_privileges(self) -> None:
+    def _drop_privileges(self, across_exec: bool) -> None:
         if "uid" in self._layers:
             uid = self._uids[os.getpid() % len(self._uids)]
             os.chown(".", uid, uid)
@@ -101,17 +121,24 @@ class Confinement:
             os.setgroups([])
             os.setresgid(uid, uid, uid)
             os.setresuid(uid, uid, uid)
-        sets = _CapabilitySets(self._capability, self._capability)  # effective and permitted
+        inheritable = self._capability if across_exec else 0
+        sets = _CapabilitySets(self._capability, self._capability, inheritable)
         _checked(_capset(_CapabilityHeader(_CAPABILITY_VERSION, 0), sets))
+        if inheritable:
+            _checked(_prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, inheritable.bit_length() - 1, 0, 0))
 
-    def _restrict_files(self, program: Program) -> None:
+    def _restrict_files(self, program: Program, octave: installation.Needs | None) -> None:
         ctypes.set_errno(0)  # the library takes any earlier error for its own
         own = Ruleset(self._everything)
         own.allow(*(root for root, is_folder in self._roots if is_folder), rules=_READ_FOLDER)
         files = [root for root, is_folder in self._roots if not is_folder]
         own.allow(*files, *program.data.values(), *_DEVICES, rules=FSAccess.READ_FILE)
         own.allow(os.devnull, rules=FSAccess.WRITE_FILE)
-        own.allow(".", rules=self._everything)
+        own.allow(".", rules=self._everything & ~FSAccess.EXECUTE)
+        if octave:
+            own.allow(*octave.folders, rules=_READ_FOLDER)
+            own.allow(*octave.libraries, rules=FSAccess.READ_FILE)
+            own.allow(*octave.executables, rules=FSAccess.READ_FILE | FSAccess.EXECUTE)
         self._shared.apply()
         own.apply()
 

@@ -61,6 +61,15 @@ class ForkSandbox:
         from grader.sandbox.worker import ProcessWorker
 
         data = {name: f"../{self._copy(path)}" for name, path in program.data.items()}
+        if program.language == "octave":
+            from grader.sandbox.octave.installation import find_octave
+            from grader.sandbox.octave.process import octave_worker
+
+            octave = find_octave()
+            return octave_worker(
+                replace(program, data=data),
+                lambda staged: ForkedProcess(self, scratch.Quota(staged), megabytes, [], octave),
+            )
         quota = scratch.Quota(program)
 
         def spawn() -> ForkedProcess:

@@ -26,13 +26,19 @@ _PIPE_BYTES = 1 << 20  # how far a worker can get ahead of a busy judge
 
 
 class ForkedProcess:
-    """Implements `worker.Process`."""
+    """Implements `worker.Process`. Given the path of `octave`, it becomes that once confined."""
 
     def __init__(
-        self, sandbox: ForkSandbox, quota: scratch.Quota, megabytes: int, heavy: list[str]
+        self,
+        sandbox: ForkSandbox,
+        quota: scratch.Quota,
+        megabytes: int,
+        heavy: list[str],
+        octave: str = "",
     ) -> None:
         self._sandbox = sandbox
         self._quota = quota
+        self._where = signal.SIGTERM if octave else WHERE
         self._folder = os.urandom(12).hex()
         self._pid: int | None = None
         self._running = True
@@ -49,7 +55,7 @@ class ForkedProcess:
         self._poll.register(self._replies, select.POLLIN)
         theirs = [requests.detach(), replies, dump]
         try:
-            sandbox.tell(["spawn", self._folder, megabytes, heavy], theirs)
+            sandbox.tell(["spawn", self._folder, megabytes, heavy, octave], theirs)
         except GraderError:
             self.close()
             raise
@@ -137,7 +143,7 @@ class ForkedProcess:
     def _ask_where(self) -> bytes:
         waiting = select.poll()
         waiting.register(self._dump, select.POLLIN)
-        self._signal(WHERE)
+        self._signal(self._where)
         dump, timeout = b"", 500
         while len(dump) < 1 << 16 and waiting.poll(timeout):
             if not (part := os.read(self._dump, 1 << 16)):

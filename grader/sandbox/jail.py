@@ -14,6 +14,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.sandbox.libraries import Libraries
+from grader.sandbox.octave.installation import Needs
 
 
 def build_jail(jail: Path, libraries: Libraries) -> None:
@@ -23,6 +24,25 @@ def build_jail(jail: Path, libraries: Libraries) -> None:
     hidden = libraries.hidden
     files = [file for root in libraries.python + libraries.system for file in _files(root, hidden)]
     files += _needed_by([file for file in files if file.endswith(".so")])
+    _place(jail, files)
+    (jail / "dev").mkdir()
+    for device in ("/dev/null", "/dev/urandom"):
+        with suppress(PermissionError):
+            os.mknod(f"{jail}{device}", stat.S_IFCHR, os.stat(device).st_rdev)
+            os.chmod(f"{jail}{device}", 0o666)
+
+
+def add_to_jail(jail: Path, needs: Needs) -> None:
+    """Add a program that a worker may become."""
+    files = [file for folder in needs.folders for file in _files(folder, set())]
+    files += needs.executables + needs.libraries
+    _place(jail, [file for file in files if not os.path.exists(f"{jail}{file}")])
+    for file in needs.executables:
+        if not os.access(f"{jail}{file}", os.X_OK):  # a copy
+            os.chmod(f"{jail}{file}", 0o755)
+
+
+def _place(jail: Path, files: list[str]) -> None:
     for folder in {os.path.dirname(file) for file in files}:
         os.makedirs(f"{jail}{folder}", exist_ok=True)
     linking = True
@@ -37,11 +57,6 @@ def build_jail(jail: Path, libraries: Libraries) -> None:
                 linking = False
         shutil.copyfile(file, f"{jail}{file}")
         os.utime(f"{jail}{file}", (status.st_atime, status.st_mtime))  # or its bytecode is stale
-    (jail / "dev").mkdir()
-    for device in ("/dev/null", "/dev/urandom"):
-        with suppress(PermissionError):
-            os.mknod(f"{jail}{device}", stat.S_IFCHR, os.stat(device).st_rdev)
-            os.chmod(f"{jail}{device}", 0o666)
 
 
 def _files(root: Path, hidden: set[str]) -> Iterator[str]:

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NoReturn
 from grader.errors import GraderError
 from grader.sandbox import scratch
 from grader.sandbox.host import ENVIRONMENT, python_command
+from grader.sandbox.octave import installation
 from grader.sandbox.outbox import Outbox
 
 if TYPE_CHECKING:
@@ -38,6 +39,11 @@ class PortableSandbox:
         from grader.sandbox.worker import ProcessWorker
 
         data = {name: os.path.abspath(path) for name, path in program.data.items()}
+        if program.language == "octave":
+            from grader.sandbox.octave.process import octave_worker
+
+            installation.find_octave()
+            return octave_worker(replace(program, data=data), lambda _: self._spawn())
         return ProcessWorker(replace(program, data=data), self._spawn)
 
     def close(self) -> None:
@@ -147,11 +153,29 @@ def main() -> NoReturn:
         os.dup2(nothing, standard)
     faulthandler.enable(dump)
 
+    children: list[subprocess.Popen[bytes]] = []
+
     def leave() -> None:
-        faulthandler.dump_traceback(dump)
+        for octave in children:
+            octave.terminate()  # which makes it say where it was
+            with suppress(subprocess.TimeoutExpired):
+                octave.wait(0.5)
+            octave.kill()
+        if not children:
+            faulthandler.dump_traceback(dump)
         os._exit(0)
+
+    def become_octave() -> NoReturn:
+        """Windows cannot replace a process, so this one stays, to feed Octave and to end it."""
+        command = installation.command(installation.find_octave())
+        theirs, ours = os.pipe()
+        children.append(subprocess.Popen(command, stdin=theirs, stdout=replies, stderr=dump))
+        threading.Thread(target=lambda: os._exit(children[0].wait()), daemon=True).start()
+        while True:
+            _write_all(ours, received.get())
 
     from grader.sandbox.serve import Channel, serve
 
-    channel = Channel(_read_ahead(requests, leave).get, replies)
-    serve(channel, partial(scratch.furnish, link=shutil.copyfile))
+    received = _read_ahead(requests, leave)
+    furnish = partial(scratch.furnish, link=shutil.copyfile)
+    serve(Channel(received.get, replies), furnish, become_octave)

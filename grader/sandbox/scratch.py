@@ -40,7 +40,7 @@ def furnish(program: Program, link: Callable[[str, str], object]) -> None:
             os.makedirs(own.parent, exist_ok=True)
             with open(path, "xb") as file:
                 file.write(content)
-            for place in (own.name, f"data/{own.name}"):
+            for place in () if own.suffix == ".m" else (own.name, f"data/{own.name}"):
                 places.setdefault(place, os.path.abspath(path))
     for place, path in places.items():
         if not os.path.lexists(place):

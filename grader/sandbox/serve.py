@@ -7,40 +7,23 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
 
 from grader.program import Outline, Program
-from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.heavy import ImportNotifier
-from grader.sandbox.protocol import Call, Fault, Reply, StandIns, Watched
+from grader.sandbox.protocol import Reply
 from grader.sandbox.python import PythonRuntime
 from grader.sandbox.values import Allowance, Unpacker, Unsendable
 
 # Bound now, so that a program that patches these modules does not cut its own line by accident.
 _clock, _write, _exit = time.process_time_ns, os.write, os._exit
-
-
-class Runtime(Protocol):
-    """A loaded program. Making one must run none of the program's code."""
-
-    @property
-    def outline(self) -> Outline: ...
-
-    def execute(self, call: Call, stand_ins: StandIns) -> Reply: ...
-
-    def fault(self, exception: BaseException) -> Fault: ...
-
-    def locate(self, places: Sequence[wire.Place]) -> list[Frame]: ...
-
-
-RUNTIMES: dict[str, Callable[[Program], Runtime]] = {"python": PythonRuntime}
 
 
 class Channel:
@@ -63,6 +46,7 @@ class Channel:
 def serve(
     channel: Channel,
     prepare: Callable[[Program], None],
+    become_octave: Callable[[], NoReturn],
     room_to_import: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> NoReturn:
     """`prepare` confines this process and furnishes its folder."""
@@ -73,6 +57,8 @@ def serve(
         channel.send(wire.Started(os.getpid(), failure=str(error) or repr(error)))
         _exit(1)
     channel.send(wire.Started(os.getpid()))
+    if program.language == "octave":
+        become_octave()
 
     @contextmanager
     def importing(module: str) -> Iterator[None]:
@@ -102,10 +88,10 @@ def serve(
                 _answer(channel, Reply(fault=runtime.fault(exception), printed=reply.printed))
 
 
-def _load(program: Program, channel: Channel) -> Runtime:
+def _load(program: Program, channel: Channel) -> PythonRuntime:
     try:
         known = len(sys.modules)
-        runtime = RUNTIMES[program.language](program)
+        runtime = PythonRuntime(program)
         modules = [name for name in list(sys.modules)[known:] if name.startswith("grader.")]
         channel.send(wire.Loaded(runtime.outline, _clock(), modules))
     except (MemoryError, RecursionError):
@@ -127,16 +113,7 @@ def _answer(channel: Channel, reply: Reply) -> None:
         figures = np.frombuffer(msgspec.msgpack.encode(reply.figures), np.uint8)
         if figures.size > wire.MAX_FIGURES:
             raise Unsendable("is too large")
-    watched = _pooled(reply.watched) if reply.watched else None
     answer = wire.Answer(
         _clock(), reply.fault, reply.printed, reply.changed, reply.overflowed, reply.counts
     )
-    channel.send(answer, reply.value, watched, figures)
-
-
-def _pooled(records: list[Watched]) -> object:
-    calls = [(record.name, [*record.args, record.value]) for record in records]
-    pool = {id(part): part for _, parts in calls for part in parts}
-    positions = {key: position for position, key in enumerate(pool)}
-    rows = [(name, [positions[id(part)] for part in parts]) for name, parts in calls]
-    return list(pool.values()), rows
+    channel.send(answer, reply.value, wire.pooled(reply.watched), figures)

@@ -23,6 +23,7 @@ from typing import Any, NoReturn
 
 from grader.sandbox import scratch
 from grader.sandbox.host import WHERE
+from grader.sandbox.octave import installation
 
 
 class Server:
@@ -63,7 +64,11 @@ class Server:
         for folder in list(self._workers):
             self._reap(folder)
 
-    def _spawn(self, folder: str, descriptors: list[int], megabytes: int, heavy: list[str]) -> None:
+    def _spawn(
+        self, folder: str, descriptors: list[int], megabytes: int, heavy: list[str], octave: str
+    ) -> None:
+        if octave:
+            self._confinement.admit_octave(octave)
         for module in heavy:
             _preload(module)
         os.mkdir(folder, 0o700)
@@ -71,7 +76,7 @@ class Server:
         pid = _fork()
         if pid == 0:
             try:
-                self._become_worker(folder, megabytes, *descriptors)
+                self._become_worker(folder, megabytes, octave, *descriptors)
             finally:
                 os._exit(1)
         self._workers[folder] = pid
@@ -79,7 +84,7 @@ class Server:
             os.close(descriptor)
 
     def _become_worker(
-        self, folder: str, megabytes: int, requests: int, replies: int, dump: int
+        self, folder: str, megabytes: int, octave: str, requests: int, replies: int, dump: int
     ) -> NoReturn:
         from grader.sandbox.serve import Channel, serve
 
@@ -94,6 +99,7 @@ class Server:
         serve(
             Channel(partial(os.read, requests, 1 << 18), replies),
             partial(confinement.enter, megabytes=megabytes, keep=(requests, replies, dump)),
+            partial(installation.become, octave, requests, replies, dump),
             confinement.room_to_import,
         )
 

@@ -43,11 +43,15 @@ _FCNTLS = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SET
 _IOCTLS = ("TCGETS", "FIOCLEX", "FIONCLEX", "FIONBIO")
 
 
-def build_filter() -> Filter:
+def build_filter(*, may_exec: bool = False) -> Filter:
     """Compiled, for each worker to load. Of a call's rules, the first that matches applies."""
     # A call not named here seems absent, so that the C library falls back on an older one.
     rules = Filter(default=Action.ERRNO | errno.ENOSYS)
     rules.allow("clone", args=[ArgCmp(0, CmpOp.MASKED_EQ, _CLONE_THREAD, mask=_CLONE_THREAD)])
+    if may_exec:  # what takes a worker's place is as confined as the worker was
+        rules.allow("execve")
+        with suppress(ValueError):  # not on this architecture
+            rules.allow("arch_prctl")
     rules.allow("prlimit64", args={0: 0})  # its own
     for command in _FCNTLS:
         rules.allow("fcntl", args={1: getattr(fcntl, command)})

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 
 from grader.program import Outline, Program
 from grader.result import Frame
-from grader.sandbox.protocol import Call, Fault
+from grader.sandbox.protocol import Call, Fault, Watched
 from grader.sandbox.values import (
     MAX_BLOB,
     Allowance,
@@ -127,6 +127,22 @@ def frame(message: Message, values: Iterable[object] = ()) -> bytes:
     if bounded and len(structure) > MAX_STRUCTURE:
         raise Unsendable("is too large")
     return b"".join((_LENGTHS.pack(len(structure), len(packer.blob)), structure, packer.blob))
+
+
+def frame_size(data: bytearray) -> int:
+    """Of the frame that `data` begins with; 0 if too little of it is there to tell."""
+    return _LENGTHS.size + sum(_LENGTHS.unpack_from(data)) if len(data) >= _LENGTHS.size else 0
+
+
+def pooled(records: list[Watched]) -> object:
+    """Watched calls, as `Answer` carries them."""
+    if not records:
+        return None
+    calls = [(record.name, [*record.args, record.value]) for record in records]
+    pool = {id(part): part for _, parts in calls for part in parts}
+    positions = {key: position for position, key in enumerate(pool)}
+    rows = [(name, [positions[id(part)] for part in parts]) for name, parts in calls]
+    return list(pool.values()), rows
 
 
 class Inbox:

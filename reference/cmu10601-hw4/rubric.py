@@ -33,7 +33,7 @@ hw = Assignment("Gradient descent and logistic regression", late=Late(days=2, cr
 HELPERS = ["LR_CalcObj", "LR_CalcGrad", "LR_UpdateParams", "LR_CheckConv"]
 CLASSIFIER = ["LR_GradientAscent", "LR_PredictLabels"]
 
-code = hw.file("logistic_regression.py")
+code = hw.file("logistic_regression.py", octave=True)
 code.function("LR_CalcObj", {"obj": scalar})
 code.function("LR_CalcGrad", {"grad": column})
 code.function("LR_UpdateParams", {"wHat": column})

@@ -12,8 +12,7 @@ from grader.result import Frame, Listing
 
 #: How a template's `error(...)` ends.
 NOT_IMPLEMENTED = "is not implemented"
-# What a template computes its placeholders with.
-_FILLERS = {"zeros", "ones", "size", "length", "rows", "columns", "true", "false", "nan", "inf"}
+_CONSTANTS = {"zeros", "ones", "true", "false", "NaN", "nan", "Inf", "inf"}
 
 
 class Source:
@@ -102,7 +101,9 @@ class Function:
     def is_written(self) -> bool:
         if self.header[-1].depth:
             return True  # an unclosed bracket has swallowed the body
-        return not all(map(_is_placeholder, self.body))
+        # A constant is no answer, unless there is nothing for the answer to depend on.
+        may_be_constant = not self.parameters and any(map(assigned_names, self.body))
+        return may_be_constant or not all(map(_is_placeholder, self.body))
 
 
 def assigned_names(statement: Statement) -> set[str]:
@@ -117,13 +118,11 @@ def _after_assignment(statement: Statement) -> Statement:
 
 
 def _is_placeholder(statement: Statement) -> bool:
-    """It ends the function, says that it is not written, or assigns a constant or a size."""
+    """It ends the function, says that it is not written, or assigns a constant."""
     first = statement[0].text
     if first == "error":
         return any(NOT_IMPLEMENTED in token.text for token in statement)
     value = _after_assignment(statement)
     if len(value) == len(statement):
         return first == "return" or first in CLOSERS
-    names = [token for token in value if token.kind == "name"]
-    outer = [token.text.lower() for token in value if not token.depth]
-    return not names or (outer[0] in _FILLERS and outer[1:] in ([], ["(", ")"]))
+    return all(token.text in _CONSTANTS for token in value if token.kind == "name")

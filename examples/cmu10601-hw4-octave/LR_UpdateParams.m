@@ -1,0 +1,3 @@
+function wHat = LR_UpdateParams(wHat, grad, eta)
+  wHat = wHat + eta * grad;
+end

@@ -1,0 +1,1 @@
+"""Runs .m files: a worker is confined as usual, and then becomes `octave-cli`."""
