@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -31,6 +32,8 @@ exit status: 0 done, whatever the mark; 2 the call or the submission is unusable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not stop a run on an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = _with_command(list(sys.argv[1:] if argv is None else argv))
     parser = argparse.ArgumentParser(
         prog="grader",

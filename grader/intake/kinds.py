@@ -14,6 +14,9 @@ HEAD_BYTES = 512
 
 _JUNK_FOLDERS = {"__MACOSX", "__pycache__", "site-packages", "dist-packages", "node_modules"}
 _JUNK_FILES = {"thumbs.db", "desktop.ini", "pyvenv.cfg"}
+_JUNK_FILES |= {"requirements.txt", "result.json", "selfcheck-result.json"}
+#: Near the top of the pages that the grader writes.
+OUR_MARK = re.compile(rb"<!-- (grader|kit) -->")
 #: A folder that holds one of these is a Python environment, whatever it is called.
 ENVIRONMENT_MARKERS = {"pyvenv.cfg", "conda-meta"}
 

@@ -91,7 +91,8 @@ class _Reader:
             if member.open is None:
                 self._links.append(path)
             elif kind == "write-up":
-                self._write_ups.append(path)
+                if not _is_ours(member):
+                    self._write_ups.append(path)
             elif kind in ("data", "unknown") and not self._has_room(member.size):
                 self._left_out.append(path)
             else:
@@ -212,3 +213,11 @@ class _Reader:
 
 def _listed(paths: list[str]) -> str:
     return ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
+
+
+def _is_ours(member: Member) -> bool:
+    """A report from an earlier run, or the kit's README, is not the student's write-up."""
+    if member.open is None or not member.path.endswith(("report.html", "README.md")):
+        return False
+    with member.open() as file:
+        return kinds.OUR_MARK.search(file.read(kinds.HEAD_BYTES)) is not None

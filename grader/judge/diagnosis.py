@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from msgspec import Struct
 
 from grader.judge import relations
@@ -91,20 +93,18 @@ class Diagnoses:
     def _fit(self, mistake: Mistake, trial: Trial, peers: list[Trial]) -> Variant | None:
         target = trial.check.target
         inherited = tuple(edit for edit in self.helper_mistakes(target) if edit is not mistake)
+        run = partial(self._trials.key.outcomes, trial.check)
         for base in dict.fromkeys([(), inherited]):
-            for convention in conventions(self._trials.assignment, target):
-                variant = (*base, *convention, mistake)
-                if (
-                    self._reproduces(variant, trial)
-                    and self._is_specific(variant, mistake, trial)
-                    and all(self._reproduces(variant, p) or self._spares(variant, p) for p in peers)
+            styles = conventions(self._trials.assignment, target)
+            for variant in trial.reproducers(((*base, *style, mistake) for style in styles), run):
+                if self._is_specific(variant, mistake, trial) and all(
+                    self._reproduces(variant, peer) or self._spares(variant, peer) for peer in peers
                 ):
                     return variant
         return None
 
     def _reproduces(self, variant: Variant, trial: Trial) -> bool:
-        outcomes = self._trials.key.outcomes(trial.check, variant)
-        return outcomes is not None and alike(trial.outcomes, outcomes, trial.check.tolerance)
+        return any(trial.reproducers([variant], partial(self._trials.key.outcomes, trial.check)))
 
     def _spares(self, variant: Variant, trial: Trial) -> bool:
         outcomes = self._trials.key.outcomes(trial.check, variant)

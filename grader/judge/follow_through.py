@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from grader.judge.diagnosis import Diagnoses
 from grader.judge.key import LiveKey, conventions
-from grader.judge.observe import Outcome, alike, has_values
+from grader.judge.observe import Outcome, has_values
 from grader.judge.proxies import Code
 from grader.judge.session import Setting
 from grader.judge.stand_ins import MadeUp, limited
 from grader.judge.trials import Trial, Trials
 from grader.rubric.checks import Check
 from grader.rubric.variants import Variant
+from grader.sandbox.protocol import StandIns
 
 
 class FollowThrough:
@@ -21,6 +22,7 @@ class FollowThrough:
         self._trials = trials
         self._diagnoses = diagnoses
         self._excused: dict[Check, bool] = {}
+        self._settings: dict[tuple[object, ...], Setting] = {}  # kept, so that fits are shared
 
     def culprits(self, target: str) -> list[str]:
         """The target's helpers that are wrong in themselves."""
@@ -36,12 +38,19 @@ class FollowThrough:
     def excuses(self, trial: Trial) -> bool:
         """The failure comes from the helpers alone. A missing or trivial one excuses nothing."""
         if trial.check not in self._excused:
-            trials = self._trials
-            culprits = self.culprits(trial.check.target)
-            attempted = not any(trials.is_missing(c) or trials.is_trivial(c) for c in culprits)
+            culprits = self._attempted_culprits(trial.check.target)
             decide = self._comparison if trial.check.style == "comparison" else self._property
-            self._excused[trial.check] = bool(culprits) and attempted and decide(trial, culprits)
+            self._excused[trial.check] = bool(culprits) and decide(trial, culprits)
         return self._excused[trial.check]
+
+    def cannot_tell(self, trial: Trial) -> bool:
+        """A helper stops the caller, and even the reference fails this check on stand-ins."""
+        live, culprits = self._trials.live, self._attempted_culprits(trial.check.target)
+        faults = [problem.fault for problem in trial.problems if problem and problem.fault]
+        places = {frame.function for fault in faults for frame in fault.frames}
+        if live is None or not places & set(culprits):
+            return False
+        return any(o.problem for o in live.on_stand_ins(trial.check, (), tuple(culprits)) or ())
 
     def bystanders(self, trial: Trial) -> list[str]:
         """Faulty functions that the check itself called, such as a gradient check's objective."""
@@ -66,12 +75,18 @@ class FollowThrough:
         for convention in conventions(trials.assignment, *bystanders):
             if (oracle := trials.live.oracle_with(convention)) is None:
                 continue
-            substitutes = dict.fromkeys(roots, oracle)
-            with student.within(Setting(substitutes=substitutes, stopped=student.setting.stopped)):
+            setting = Setting(None, dict.fromkeys(roots, oracle), student.setting.stopped)
+            with student.within(self._settings.setdefault((*convention, *roots), setting)):
                 reruns.append(trials.run(trial.check))
             if reruns[-1].passed:
                 return reruns[-1]
         return reruns[0]
+
+    def _attempted_culprits(self, target: str) -> list[str]:
+        trials, culprits = self._trials, self.culprits(target)
+        return (
+            [] if any(trials.is_missing(c) or trials.is_trivial(c) for c in culprits) else culprits
+        )
 
     def _comparison(self, trial: Trial, culprits: list[str]) -> bool:
         """The caller does what the reference caller does, given the same helpers."""
@@ -104,33 +119,31 @@ class FollowThrough:
             outcomes = self._reference_on_helpers(check, culprits, live, ())
         return outcomes is not None and _messages(trial.outcomes) <= _messages(outcomes)
 
-    def _reproduced(self, trial: Trial, run: Callable[[Variant], list[Outcome] | None]) -> bool:
+    def _reproduced(self, trial: Trial, run: Callable[[Variant], Sequence[Outcome] | None]) -> bool:
         if "timeout" in trial.fault_kinds or not has_values(trial.outcomes):
             return False  # that both hang, or both raise, proves nothing
-        runs = map(run, conventions(self._trials.assignment, trial.check.target))
-        return any(ours and alike(trial.outcomes, ours, trial.check.tolerance) for ours in runs)
+        variants = conventions(self._trials.assignment, trial.check.target)
+        return next(trial.reproducers(variants, run), None) is not None
 
     def _passes_on_stand_ins(self, check: Check, culprits: list[str], live: LiveKey) -> bool:
-        made_up = MadeUp(culprits, live.oracle)
-
-        def expectation(convention: Variant) -> list[Outcome] | None:
-            return live.remembered(check, convention, None, Setting(made_up), tuple(culprits))
-
-        with self._trials.student.within(Setting(made_up)):
+        expectation = partial(live.on_stand_ins, check, names=tuple(culprits))
+        with self._trials.student.within(Setting(MadeUp(culprits, live.oracle))):
             return self._trials.run(check, expectation).passed
 
     def _reference_on_helpers(
         self, check: Check, culprits: list[str], live: LiveKey, convention: Variant
-    ) -> list[Outcome] | None:
+    ) -> Sequence[Outcome] | None:
         student = self._trials.student
         if any(name in student.setting.stopped for name in culprits):
             return None
-        helpers = {name: getattr(Code(student), name) for name in culprits}
-        with student.within(Setting()):
+
+        def helpers() -> StandIns:
             student.allow(check.seconds)
             student.begin_case(0)
-            return live.run(check, convention, live.cases(check), Setting(lambda: limited(helpers)))
+            return limited({name: getattr(Code(student), name) for name in culprits})
+
+        return live.under(helpers, check, convention, live.cases(check))
 
 
-def _messages(outcomes: list[Outcome]) -> set[str]:
+def _messages(outcomes: Sequence[Outcome]) -> set[str]:
     return {outcome.problem.message for outcome in outcomes if outcome.problem}

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, islice
-from typing import Protocol, cast
+from typing import Any, Protocol
 
 from msgspec.structs import replace
 
 from grader.errors import AssignmentError, GraderError
 from grader.judge.observe import Outcome, launch
 from grader.judge.proxies import Code
-from grader.judge.session import Session, Setting
+from grader.judge.session import MakeStandIns, Session, Setting
+from grader.judge.stand_ins import MadeUp
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
 from grader.rubric.recipes import Case, Recipe
@@ -29,7 +31,7 @@ class Key(Protocol):
 
     def outcomes(
         self, check: Check, variant: Variant, probe: Mistake | None = None
-    ) -> list[Outcome] | None:
+    ) -> Sequence[Outcome] | None:
         """None if there is no such variant."""
 
 
@@ -48,7 +50,8 @@ class LiveKey:
         self._sandbox = sandbox
         self._seed = assignment.seed if seed is None else seed
         self._drawn: dict[Recipe, tuple[Iterator[Case], list[Case]]] = {}
-        self._outcomes: dict[tuple[object, ...], list[Outcome] | None] = {}
+        self._outcomes: dict[tuple[object, ...], Sequence[Outcome] | None] = {}
+        self._sources: dict[Variant, dict[str, bytes] | None] = {}
         self._seconds: dict[Check, float] = {}
         self._sessions: dict[tuple[Variant, bool], Session] = {}
 
@@ -67,36 +70,41 @@ class LiveKey:
 
     def outcomes(
         self, check: Check, variant: Variant, probe: Mistake | None = None
-    ) -> list[Outcome] | None:
-        return self.remembered(check, variant, probe, Setting(), ())
-
-    def remembered(
-        self,
-        check: Check,
-        variant: Variant,
-        probe: Mistake | None,
-        setting: Setting,
-        label: tuple[str, ...],
-    ) -> list[Outcome] | None:
-        """`run` on the check's own cases, once for each `label`, which names the setting."""
-        slot = (check, variant, probe, label)
+    ) -> Sequence[Outcome] | None:
+        slot = (check, variant, probe)
         if slot not in self._outcomes:
-            cases = self.cases(check, probe)
-            self._outcomes[slot] = self.run(check, variant, cases, setting if label else None)
+            self._outcomes[slot] = self.under(None, check, variant, self.cases(check, probe))
         return self._outcomes[slot]
 
-    def run(
-        self, check: Check, variant: Variant, cases: Sequence[Case], setting: Setting | None = None
-    ) -> list[Outcome] | None:
-        session = self._session(variant)
-        if session is None:
+    def on_stand_ins(
+        self, check: Check, variant: Variant, names: tuple[str, ...]
+    ) -> Sequence[Outcome] | None:
+        """With made-up functions in place of the named helpers."""
+        slot = (check, variant, names)
+        if slot not in self._outcomes:
+            made_up = MadeUp(names, self.oracle)
+            self._outcomes[slot] = self.under(made_up, check, variant, self.cases(check))
+        return self._outcomes[slot]
+
+    def under(
+        self, stand_ins: MakeStandIns | None, check: Check, variant: Variant, cases: Sequence[Case]
+    ) -> Sequence[Outcome] | None:
+        if self._source(variant) is None:
             return None
-        is_plain_reference = not variant and setting is None
+        outcomes = _OnDemand(cases, partial(self._run, stand_ins, check, variant))
+        return outcomes if variant or stand_ins else list(outcomes)
+
+    def _run(
+        self, stand_ins: MakeStandIns | None, check: Check, variant: Variant, cases: Sequence[Case]
+    ) -> list[Outcome]:
+        session = self._session(variant)
+        is_plain_reference = not variant and stand_ins is None
         seconds = REFERENCE_SLACK * check.seconds
         if not is_plain_reference:  # it may well hang, which should not take long to find out
             seconds = min(check.seconds, 1 + 20 * self._seconds.get(check, check.seconds))
         before = session.worker.seconds_used
-        with session.within(setting or Setting(memo=session.setting.memo)):
+        setting = Setting(stand_ins) if stand_ins else Setting(memo=session.setting.memo)
+        with session.within(setting):
             outcomes = launch(session, check, cases, seconds, self.code)()
         if is_plain_reference:
             self._seconds.setdefault(check, session.worker.seconds_used - before)
@@ -106,13 +114,11 @@ class LiveKey:
 
     def oracle(self) -> Session:
         """The solution, for recipes and checks to call. A failure in it is the grader's fault."""
-        return cast(Session, self.oracle_with(()))  # with no edits, none can fail to fit
+        return self._ready(self._session((), is_oracle=True))
 
     def oracle_with(self, convention: Variant) -> Session | None:
-        if session := self._session(convention, is_oracle=True):
-            session.allow(self._assignment.budget)
-            session.begin_case(0)
-        return session
+        fits = self._source(convention) is not None
+        return self._ready(self._session(convention, is_oracle=True)) if fits else None
 
     def code(self) -> Code:
         return Code(self.oracle())
@@ -127,15 +133,51 @@ class LiveKey:
             session.worker.close()
         self._sessions = {}
 
-    def _session(self, variant: Variant, *, is_oracle: bool = False) -> Session | None:
+    def _ready(self, oracle: Session) -> Session:
+        oracle.allow(self._assignment.budget)
+        oracle.begin_case(0)
+        return oracle
+
+    def _source(self, variant: Variant) -> dict[str, bytes] | None:
+        """None for edits that exclude each other. The audit tries each alone."""
+        if variant not in self._sources:
+            try:
+                self._sources[variant] = edited(self._assignment.solution, variant)
+            except AssignmentError:
+                self._sources[variant] = None
+        return self._sources[variant]
+
+    def _session(self, variant: Variant, *, is_oracle: bool = False) -> Session:
         """An oracle has a worker of its own, since it is called while the other is busy."""
         assignment, slot = self._assignment, (variant, is_oracle)
         if slot not in self._sessions:
-            try:
-                files = edited(assignment.solution, variant)
-            except AssignmentError:  # edits that exclude each other; the audit tries each alone
-                return None
-            program = replace(assignment.program(files), rules=[], python2=False)
+            program = assignment.program(self._source(variant) or {})
+            program = replace(program, rules=[], python2=False)
             worker = self._sandbox.start(program, assignment.megabytes)
             self._sessions[slot] = Session(assignment, worker, is_reference=is_oracle)
         return self._sessions[slot]
+
+
+class _OnDemand(Sequence[Outcome]):
+    """Indexing runs one case, which is enough to rule most variants out. Iterating runs all."""
+
+    def __init__(
+        self, cases: Sequence[Case], run: Callable[[Sequence[Case]], list[Outcome]]
+    ) -> None:
+        self._cases = cases
+        self._run = run
+        self._known: dict[int, Outcome] = {}
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    def __getitem__(self, index: Any) -> Any:
+        if index not in self._known:
+            [self._known[index]] = self._run([self._cases[index]])
+        return self._known[index]
+
+    def __iter__(self) -> Iterator[Outcome]:
+        if unknown := [index for index in range(len(self)) if index not in self._known]:
+            outcomes = self._run([self._cases[index] for index in unknown])
+            self._known.update(zip(unknown, outcomes, strict=True))
+        return (self._known[index] for index in range(len(self)))

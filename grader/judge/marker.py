@@ -120,6 +120,9 @@ class Marker:
         culprits = follow_through.culprits(check.target)
         if follow_through.excuses(trial):
             return _excused(check, culprits)
+        if follow_through.cannot_tell(trial):
+            message = f"This cannot run until `{culprits[0]}` does, so a person will read it."
+            return new_item(check, "pending", message)
         bystanders = [name for name in follow_through.bystanders(trial) if name not in culprits]
         if bystanders:
             rerun = follow_through.rerun_without(trial, bystanders)

@@ -26,6 +26,10 @@ class Outcome(Struct):
     steps: list[Step] = []
     figures: list[Picture | Regions] = []
 
+    @property
+    def has_hung(self) -> bool:
+        return bool(self.problem and self.problem.fault and self.problem.fault.kind == "timeout")
+
 
 def launch(
     session: Session,
@@ -56,9 +60,16 @@ def problems(
     ]
 
 
-def alike(ours: Sequence[Outcome], theirs: Sequence[Outcome], tolerance: Tolerance) -> bool:
-    """Both gave the same values, and went wrong in the same cases and the same way."""
-    return all(_alike(a, b, tolerance) for a, b in zip(ours, theirs, strict=True))
+def alike(
+    ours: Sequence[Outcome], theirs: Sequence[Outcome], tolerance: Tolerance, first: int = 0
+) -> bool:
+    """Both gave the same values, and went wrong in the same cases and the same way.
+
+    The `first` case is compared by itself, since `theirs` may be computed on demand.
+    """
+    return _alike(ours[first], theirs[first], tolerance) and all(
+        _alike(a, b, tolerance) for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def has_values(outcomes: Sequence[Outcome]) -> bool:

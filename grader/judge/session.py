@@ -15,6 +15,9 @@ from grader.rubric.assignment import Assignment
 from grader.rubric.failure import Failure, Problem
 from grader.sandbox.protocol import Call, Fault, Reply, StandIns, Worker
 
+#: Makes, afresh for each case, the replacements for helpers inside the program.
+MakeStandIns = Callable[[], StandIns]
+
 
 class OutOfTime(Exception):
     """The whole submission's budget is spent."""
@@ -30,8 +33,7 @@ class Step(Struct):
 class Setting(Struct):
     """What is swapped in for a run of checks, and what has been learnt under those swaps."""
 
-    #: Makes, afresh for each case, the replacements for helpers inside the program.
-    stand_ins: Callable[[], StandIns] | None = None
+    stand_ins: MakeStandIns | None = None
     #: Targets that another session answers for when a check calls them. The program never does.
     substitutes: dict[str, Session] = {}
     stopped: dict[str, Fault] = {}  # targets that hung or crashed, and are not called again
@@ -108,7 +110,7 @@ class Session:
             replies = self.worker.receive()
         except Failure as failure:  # of a stand-in
             problem = failure.problem
-            return [Reply(fault=problem.fault or Fault("error", problem.message))] * count
+            replies = [Reply(fault=problem.fault or Fault("error", problem.message))]
         last = replies[-1]
         if last.fault is not None and last.fault.kind in ("timeout", "crashed"):
             if last.fault.kind == "timeout" and self._budget < self._limit:

@@ -53,7 +53,7 @@ def _search(trials: Trials, key: LiveKey, trial: Trial) -> Example | None:
             chosen = zip(recipe.choices.items(), places, strict=True)
             case = recipe.round_case({n: values[i] for (n, values), i in chosen}, seed, key.code)
             is_comparison = check.style == "comparison"
-            expected = key.run(check, trial.convention, [case]) if is_comparison else None
+            expected = key.under(None, check, trial.convention, [case]) if is_comparison else None
             [outcome] = trials.launch(check, [case])()
             [problem] = problems(check, [outcome], expected)
             tried[drawn] = (case, outcome, problem) if problem else None

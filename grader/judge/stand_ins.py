@@ -17,22 +17,22 @@ import numpy as np
 from grader.judge.proxies import digest
 from grader.judge.session import Session
 from grader.rubric.failure import Failure, Problem
-from grader.sandbox.protocol import Call, StandIns
+from grader.sandbox.protocol import Call, Fault, StandIns
 
 DECAY = 0.7
 FLOOR = 1e-9  # keeps a made-up probability clear of log(0)
-FLAG_AFTER = 5  # a made-up test, such as one for convergence, is true from this input on
 MOST_CALLS = 20_000  # in one case; the judge's time is not charged to anyone
 
 
-def limited(functions: dict[str, Callable[..., Any]], most: int = MOST_CALLS) -> StandIns:
+def limited(functions: dict[str, Callable[..., Any]]) -> StandIns:
     """The same functions, which fail once they have been called too often between them."""
-    calls = iter(range(most))
+    calls = iter(range(MOST_CALLS))
 
     def limit(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             if next(calls, None) is None:
-                raise Failure(Problem(f"It calls `{name}` more than {most} times."))
+                message = f"It calls `{name}` more than {MOST_CALLS} times."
+                raise Failure(Problem(message, fault=Fault("timeout", message)))
             return function(*args, *kwargs.values())
 
         return call
@@ -88,7 +88,9 @@ def _imitate(model: Any, args: tuple[Any, ...], phase: float, age: int) -> Any:
     if isinstance(model, list | tuple):
         return tuple(_imitate(entry, args, phase + i, age) for i, entry in enumerate(model))
     if isinstance(model, bool):
-        return age >= FLAG_AFTER
+        # Such as a test of convergence: when it turns true depends on its tolerance.
+        smallest = min((abs(arg) for arg in args if isinstance(arg, float) and arg), default=1.0)
+        return age >= 3 + math.frexp(smallest)[1] % 5
     if not isinstance(model, float | np.ndarray):
         return age
     values = FLOOR + DECAY**age * (0.5 + 0.4 * np.sin(phase + np.arange(np.size(model))))

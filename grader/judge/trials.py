@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.judge.key import Key, LiveKey, conventions
-from grader.judge.observe import Outcome, launch, problems
+from grader.judge.observe import Outcome, alike, launch, problems
 from grader.judge.proxies import Code, digest
 from grader.judge.session import Session
 from grader.program import Breach, Outline
@@ -27,7 +27,7 @@ class Trial(Struct):
     outcomes: list[Outcome]
     problems: list[Problem | None]
     seconds: float
-    expected: list[Outcome] | None = None  # of a comparison, under `convention`
+    expected: Sequence[Outcome] | None = None  # of a comparison, under `convention`
     convention: Variant = ()  # the accepted one that the student comes closest to
 
     @property
@@ -37,6 +37,19 @@ class Trial(Struct):
     @property
     def failures(self) -> list[int]:
         return [index for index, problem in enumerate(self.problems) if problem]
+
+    def reproducers(
+        self, variants: Iterable[Variant], run: Callable[[Variant], Sequence[Outcome] | None]
+    ) -> Iterator[Variant]:
+        """Those that give the student's outcomes. One that hangs ends the search."""
+        first = next(iter(self.failures), 0)
+        for variant in variants:
+            if (outcomes := run(variant)) is None:
+                continue
+            if outcomes[first].has_hung:
+                return
+            if alike(self.outcomes, outcomes, self.check.tolerance, first):
+                yield variant
 
     @property
     def fault_kinds(self) -> set[str]:
@@ -75,7 +88,7 @@ class Trials:
     def run(
         self,
         check: Check,
-        expectation: Callable[[Variant], list[Outcome] | None] | None = None,
+        expectation: Callable[[Variant], Sequence[Outcome] | None] | None = None,
     ) -> Trial:
         """Run the check in the student's present setting, against the key or an `expectation`."""
         cases = self.key.cases(check)
@@ -83,7 +96,7 @@ class Trials:
         finish = self.launch(check, cases)
         expect = expectation or (lambda variant: self.key.outcomes(check, variant))
         try:
-            expected = expect(()) if check.style == "comparison" else None
+            expected = list(expect(()) or ()) if check.style == "comparison" else None
         finally:
             outcomes = finish()
         seconds = self.student.worker.seconds_used - before
@@ -137,10 +150,13 @@ class Trials:
         ]
 
     def _try_conventions(
-        self, trial: Trial, expect: Callable[[Variant], list[Outcome] | None]
+        self, trial: Trial, expect: Callable[[Variant], Sequence[Outcome] | None]
     ) -> None:
         for convention in conventions(self.assignment, trial.check.target):
             if not convention or (expected := expect(convention)) is None:
+                continue
+            first = trial.failures[0]
+            if any(problems(trial.check, [trial.outcomes[first]], [expected[first]])):
                 continue
             found = problems(trial.check, trial.outcomes, expected)
             if sum(map(bool, found)) < len(trial.failures):

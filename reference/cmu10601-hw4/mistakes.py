@@ -132,6 +132,13 @@ MISTAKES = [
         hint="Any rise in the objective counts as convergence. Test the size of the change.",
     ),
     Mistake(
+        "LR_CheckConv",
+        "relative-change",
+        change={"abs(newObj - oldObj)": "abs(newObj / oldObj - 1)"},
+        hint="You test the change as a share of the objective. Test the change itself.",
+        credit=0.5,
+    ),
+    Mistake(
         "LR_GradientAscent",
         "eleven-weights",
         change={"XTrain.shape[1] + 1": "11"},

@@ -127,7 +127,7 @@ def ascent_step(rng, p, eta):
 )
 def objectives(rng, tol, change):
     """The objective moves by `change` tolerances, so never by exactly one."""
-    old = float(rng.uniform(-300, -5))
+    old = float(rng.uniform(-300, -5) if rng.random() < 0.5 else rng.uniform(-2.5, -2.1))
     return old, old + change * tol, tol
 
 

@@ -48,6 +48,11 @@ def test_a_wrong_helper_does_not_excuse_a_wrong_caller(helper, caller):
     assert result.fix_first == ["LR_CalcGrad", "LR_GradientAscent"]
 
 
+def test_a_wrong_convergence_test_does_not_excuse_a_wrong_tolerance():
+    change = [("abs(newObj - oldObj) < tol", "newObj - oldObj < tol"), ("tol=0.001", "tol=0.01")]
+    assert lost(grade_lr(change=change)) == {"LR_CheckConv", "LR_GradientAscent"}
+
+
 def test_a_caller_that_hangs_by_itself_is_not_excused_by_a_helper_that_would_hang_it():
     never_stops = ("if LR_CheckConv(", "if len(objVals) < 0 and LR_CheckConv(")
     assert "LR_GradientAscent" in lost(grade_lr(change=[WRONG_SIGN, never_stops]))
