@@ -78,7 +78,7 @@ def _knn_rate(k: int, inputs: np.ndarray, targets: np.ndarray) -> float:
 
 
 # 3.1.1: k*, the k from KS that you choose by its validation rate.
-CHOSEN_K = max(KS, key=lambda k: _knn_rate(k, *load_valid()))
+CHOSEN_K = max(reversed(KS), key=lambda k: _knn_rate(k, *load_valid()))
 
 # 3.1.1: the test classification rates for k* - 2 (if that is positive), k* and k* + 2, as
 # {k: rate}.

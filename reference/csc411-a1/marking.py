@@ -53,6 +53,7 @@ OWN_CHOICE = "The settings are the student's choice, and the reported results fo
 EQUIVALENT_MUTANTS = {
     "logistic_pen: False -> True": "The switch matters only to a `logistic` that reads it.",
     "run_logistic_regression: np.zeros -> np.ones": "The handout leaves the start to the student.",
+    "KNN_TEST_RATES: 0 -> 1": "On this data k* - 2 is above 1, so the answer is the same.",
     "_SETTINGS: 0.1 -> 0.2": OWN_CHOICE,
     "_SETTINGS: 100 -> 101": OWN_CHOICE,
     "_penalised_results: 1 -> 0": "The alpha that it picks ties for the lowest validation error.",

@@ -366,10 +366,10 @@ def is_good_on_validation(student):
 @part.holds("KNN_TEST_RATES", points=2, **SLOW)
 def are_own_rates(student):
     """They are the test rates of your own code, for your k and the two beside it."""
-    reported = student.KNN_TEST_RATES
-    windows = [[k for k in (middle - 2, middle, middle + 2) if k > 0] for middle in KS]
-    ks = next((window for window in windows if window == sorted(reported)), None)
-    require(ks, "Its keys should be k* - 2 (if that is positive), k* and k* + 2.")
+    reported, chosen = student.KNN_TEST_RATES, int(student.CHOSEN_K)
+    ks = [k for k in (chosen - 2, chosen, chosen + 2) if k > 0]
+    is_complete = chosen in KS and ks == sorted(reported)
+    require(is_complete, "Its keys should be k* - 2 (if that is positive), k* and k* + 2.")
     rates = own_knn_rates(student, "test", ks)
     message = "These are not the test rates that your code gives."
     expect([reported[k] for k in ks], rates, message, name="rates, from the lowest k", atol=0.006)
