@@ -25,5 +25,4 @@ class KNNModel:
         gaps = X_pred[:, None] - self.X
         distances = (gaps[..., 0] / 3) ** 2 + gaps[..., 1] ** 2
         nearest = np.argsort(distances, axis=1)[:, : self.K]
-        votes = np.eye(3)[self.y[nearest]].sum(axis=1)
-        return np.argmax(votes, axis=1)
+        return np.array([np.bincount(votes).argmax() for votes in self.y[nearest]])

@@ -50,8 +50,4 @@ EQUIVALENT_MUTANTS = {
     f"LogisticRegression.fit: {GRADIENT} / len(X) -> {GRADIENT}": FREE_SCALE,
     f"LogisticRegression.fit: {GRADIENT} / len(X) -> {GRADIENT} * len(X)": FREE_SCALE,
     "GaussianGenerativeModel.fit: True -> False": "Unbiased covariances are accepted.",
-    "KNNModel.predict: np.eye(3)[self.y[nearest]].sum -> np.eye(3)[self.y[nearest]].mean": (
-        "The same class wins."
-    ),
-    "KNNModel.predict: 3 -> 4 #2": "A fourth class gets no votes.",
 }

@@ -29,7 +29,7 @@ from grader import (
 )
 
 hw = Assignment(
-    "Classification and the bias-variance trade-off", seconds=20, budget=1800, late=Late(days=2)
+    "Classification and the bias-variance trade-off", seconds=60, budget=1800, late=Late(days=2)
 )
 
 CLASSES = ["Dwarf", "Giant", "Supergiant"]
@@ -245,12 +245,12 @@ def shows_best_lines(student, x, y):
 
 @part.holds("plot_best_runs", handout_points, points=0.25)
 def shows_best_polynomials(student, x, y):
-    """It does the same for degree 6."""
+    """Given 25 runs of degree 6, it shows the data and the best 10."""
     require_best_runs(student, x, y, 6)
 
 
 def size_of(W):
-    """Weights that have overflowed count too: they have cost their marks in 1.1."""
+    """Weights that have overflowed count too: that has cost its marks in 1.1."""
     return W.size if isinstance(W, np.ndarray) else len(sequence(W, "W"))
 
 
@@ -434,14 +434,14 @@ def cloud(rng, size):
     points = rng.normal(size=(size, 2)) @ rng.uniform(-1.5, 1.5, (2, 2))
     while np.linalg.svd(points - points.mean(axis=0))[1].min() < 0.45 * np.sqrt(size):
         points = rng.normal(size=(size, 2))
-    return points.round(2)
+    return points
 
 
 @recipe(counts=COUNTS, handout=HANDOUT)
 def uneven_classes(rng, counts):
     """They overlap, and differ in number and spread, so that priors and determinants matter."""
     X = np.vstack([cloud(rng, size) + rng.normal(size=2) for size in counts])
-    return X, np.repeat(range(3), counts)
+    return X.round(2), np.repeat(range(3), counts)
 
 
 @recipe(counts=COUNTS, handout=HANDOUT)
@@ -467,7 +467,7 @@ def neighbours(rng, k, n, reference):
     """Two classes mingle and the third is far off, so that no vote is tied under any distance."""
     X = np.vstack([rng.normal(scale=(3, 1), size=(n, 2)), rng.normal((40, 15), size=(5, 2))])
     y = rng.permutation(3)[[*np.arange(n) % 2, *[2] * 5]]
-    X += rng.random(X.shape).round(3) / 10  # so that no two distances are equal
+    X = (X + rng.random(X.shape) / 10).round(3)  # so that no two distances are equal
     queries = np.vstack([X[:3], X[-1], rng.normal(scale=(3, 1), size=(8, 2))])
     queries = queries[are_clear([fitted(reference.KNNModel(k), X, y)], queries, 1e-4)]
     return k, X, y, queries
@@ -489,7 +489,7 @@ def show_stars(student, caption, model, staff_model, X, y):
 def expect_same_regions(model, right_models, X):
     """Only where every right model agrees, so that ties and conventions do not count."""
     across, up = np.linspace(X.min(axis=0), X.max(axis=0), 12).T
-    grid = np.array(list(product(across, up)))
+    grid = np.array(list(product(across, up))).round(2)
     queries = grid[are_clear(right_models, grid, 0.01 * np.ptp(X, axis=0))]
     message = "Some points, well inside a region, get another class."
     expect(classes(model, queries), right_models[0].predict(queries), message, name="classes")
@@ -583,7 +583,7 @@ def gaussian_part(id, title, is_shared):
     part = hw.question(id, title)
     target = "GaussianGenerativeModel.predict"
 
-    @part.compares(target, uneven_classes_and_queries, points=1.125, cases=50)
+    @part.compares(target, uneven_classes_and_queries, points=1.15, cases=50)
     def picks_most_probable(code, X, y, queries):
         """After a fit, each point gets its most probable class."""
         return {"classes": classes(fitted(code.GaussianGenerativeModel(is_shared), X, y), queries)}
@@ -592,7 +592,8 @@ def gaussian_part(id, title, is_shared):
     def divides_stars(student, X, y, reference):
         """Its regions on hr.csv are right."""
         # Spreading each class out gives the reference the unbiased covariances.
-        counts, centres = np.bincount(y)[y, None], np.array([X[y == k].mean(axis=0) for k in y])
+        counts = np.bincount(y)[y, None]
+        centres = np.array([reference.mean_estimate(X, np.eye(3)[y], k) for k in range(3)])[y]
         spreads = [1, counts / (counts - 1), len(X) / (len(X) - 3)]
         right = [
             fitted(
@@ -604,7 +605,7 @@ def gaussian_part(id, title, is_shared):
         show_stars(student, title, model, right[0], X, y)
         expect_same_regions(model, right, X)
 
-    @part.holds("GaussianGenerativeModel.fit", uneven_classes_and_queries, points=0.125)
+    @part.holds("GaussianGenerativeModel.fit", uneven_classes_and_queries, points=0.1)
     def follows_labels(student, X, y, queries):
         """It learns from the labels, in whatever order the stars come."""
         expect_any_order(lambda: student.GaussianGenerativeModel(is_shared), X, y, queries)
@@ -747,13 +748,13 @@ def with_separate_covariances(code, X, y):
     return {"loss": gaussian_loss(code, False, X, y)}
 
 
-@part.compares(LIKELIHOOD, concentric_classes, points=0.375, cases=50, rtol=1e-3)
+@part.compares(LIKELIHOOD, concentric_classes, points=0.4, cases=50, rtol=1e-3)
 def with_shared_covariance(code, X, y):
     """The loss is right with a shared covariance."""
     return {"loss": gaussian_loss(code, True, X, y)}
 
 
-@part.holds(LIKELIHOOD, uneven_classes, points=0.125, cases=5)
+@part.holds(LIKELIHOOD, uneven_classes, points=0.1, cases=5)
 def ignores_position(student, X, y):
     """Moving all the stars together does not change the loss."""
     before, after = (gaussian_loss(student, False, points, y) for points in (X, X + 2))

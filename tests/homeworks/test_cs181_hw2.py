@@ -30,7 +30,8 @@ def changed(file, old, new, source=None):
 
 def test_the_problems_are_worth_10_15_and_15():
     checks = judge(ID).assignment.checks
-    assert [sum(c.points for c in checks if c.question[0] == p) for p in "123"] == [10, 15, 15]
+    totals = [sum(c.points for c in checks if c.question[0] == p) for p in "123"]
+    assert totals == pytest.approx([10, 15, 15])
 
 
 def test_the_linear_classifier_ends_at_scipys_minimum():
