@@ -10,7 +10,7 @@ _MODULES = {
     "grader.late": ["Late"],
     "grader.rubric.assignment": ["Assignment"],
     "grader.rubric.compare": ["expect"],
-    "grader.rubric.failure": ["Failure", "require"],
+    "grader.rubric.failure": ["Failure", "defer", "require"],
     "grader.rubric.forms": [
         "anything",
         "column",

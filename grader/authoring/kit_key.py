@@ -67,10 +67,10 @@ def build_key(assignment: Assignment, sandbox: Sandbox) -> bytes:
 
 
 def _can_store(check: Check, key: LiveKey) -> bool:
-    """A recipe without `rng` has one case, so what the reference gives on it is a grading answer."""
+    """A recipe without `rng` has one case, and the reference's output on it is a grading answer."""
     recipe = check.recipe
     if not recipe.is_random:
-        return check.style == "property" and not recipe._needs_reference
+        return check.style == "property" and not recipe.needs_reference
     return bool(key.cases(check))
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from grader.authoring.audit import Subject, audit
-from grader.cli.options import add_course_options, add_ids_argument, chosen_ids
+from grader.cli.options import add_course_options, add_ids_argument
 from grader.errors import UsageError
+from grader.rubric.course import Course
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def run(args: Namespace) -> int:
     if (args.only or args.data) and not args.id:
         raise UsageError("--only and --data need an assignment's ID.")
     failed = False
-    for id in chosen_ids(args):
+    for id in [args.id] if args.id else Course(args.course).ids():
         subject = Subject(args.course, id, args.data, tuple(args.only))
         print(id, flush=True)
         for finding in audit(subject, with_mutants=not args.no_mutants):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from grader.cli.options import add_course_option, chosen_ids
+from grader.cli.options import add_course_option
 from grader.rubric.assignment import Assignment
 from grader.rubric.course import Course
 
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     course = Course(args.course)
-    for assignment in map(course.assignment, chosen_ids(args)):
+    for assignment in map(course.assignment, course.ids()):
         print(f"{assignment.id}: {assignment.title} ({_points(assignment)})")
         print(f"  files: {', '.join(assignment.files)}")
     return 0

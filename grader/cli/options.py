@@ -2,24 +2,12 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from pathlib import Path
-
-from grader.errors import UsageError
 
 
 def add_ids_argument(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", metavar="ID", help="default: every assignment")
-
-
-def chosen_ids(args: Namespace) -> list[str]:
-    from grader.rubric.course import Course  # NumPy can wait until a command needs it
-
-    course = Course(args.course)
-    ids = [args.id] if getattr(args, "id", None) else course.ids()
-    if not ids:
-        raise UsageError(f"{course.folder} has no assignments. Start one with `grader new ID`.")
-    return ids
 
 
 def add_course_option(parser: ArgumentParser) -> None:

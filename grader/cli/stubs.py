@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.authoring.stubs import Stub, generate
-from grader.cli.options import add_course_option, add_ids_argument, chosen_ids
+from grader.cli.options import add_course_option, add_ids_argument
 from grader.files import write_atomically
 from grader.rubric.course import Course
 
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     course = Course(args.course)
-    assignments = [course.assignment(id) for id in chosen_ids(args)]
+    assignments = [course.assignment(id) for id in ([args.id] if args.id else course.ids())]
     # All are generated first, so that a mistake in one writes nothing.
     generated = [generate(assignment) for assignment in assignments]
     status = 0

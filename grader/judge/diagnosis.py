@@ -45,7 +45,7 @@ class Diagnoses:
 
     def _diagnose(self, trial: Trial) -> Diagnosis | None:
         trials, target = self._trials, trial.check.target
-        if trial.fault_kinds & {"missing", "timeout", "crashed"}:
+        if trial.was_cut_short or "missing" in trial.fault_kinds:
             return None
         decisive = trials.decisive(target)
         if not any(other is trial for other in decisive):

@@ -165,5 +165,6 @@ def _drop_repeated_figures(items: list[Item]) -> None:
     """Checks that share a run share its figures, which the first of them shows."""
     shown: set[int] = set()
     for item in items:
-        item.figures = [figure for figure in item.figures if id(figure) not in shown]
-        shown.update(map(id, item.figures))
+        new = {id(figure): figure for figure in item.figures if id(figure) not in shown}
+        item.figures = list(new.values())
+        shown.update(new)

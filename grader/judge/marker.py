@@ -114,6 +114,8 @@ class Marker:
 
     def _failed(self, trial: Trial) -> Item:
         check, follow_through = trial.check, self._follow_through
+        if deferred := next((p for p in trial.problems if p and p.deferred), None):
+            return new_item(check, "pending", deferred.message)
         if self._may_be_in_write_up(check.target) and _takes_other_arguments(trial):
             message = f"`{check.target}` takes other arguments, so a person will read your work."
             return new_item(check, "pending", message)
@@ -155,9 +157,15 @@ class Marker:
 
 
 def _takes_other_arguments(trial: Trial) -> bool:
-    """The call failed before it reached any line of the student's."""
-    faults = [problem.fault for problem in trial.problems if problem and problem.fault]
-    return any(f.message.startswith("TypeError") and not f.frames for f in faults)
+    """The call did not fit its parameters, or it wants a setting that the check does not pass."""
+    for step in (step for outcome in trial.outcomes for step in outcome.steps):
+        if fault := step.reply.fault:
+            has_settings = any(isinstance(arg, dict) for arg in step.call.args)
+            if fault.message.startswith("KeyError") and has_settings:
+                return True
+            if fault.message.startswith("TypeError") and not fault.frames:
+                return True
+    return False
 
 
 def _for_a_reader(check: Check, absent: str) -> Item:

@@ -10,7 +10,7 @@ from grader.program import Outline, Program
 from grader.rubric.assignment import Assignment
 from grader.sandbox.protocol import Call, Reply, Sandbox, StandIns, Worker
 
-#: Octave's interpreter takes several times as long as Python's over the same loop.
+#: Octave's loops are slower than Python's, so its time limits are this many times longer.
 OCTAVE_SLOWNESS = 4
 _FOR_A_READER = "Your functions are in Octave, so a person will mark this from what you handed in."
 

@@ -27,9 +27,7 @@ def smallest_failure(trials: Trials, trial: Trial, *, search: bool) -> Example:
         for case, outcome, problem in zip(trial.cases, trial.outcomes, trial.problems, strict=True)
         if problem
     ]
-    if trial.fault_kinds & {"timeout", "crashed"}:  # later cases were never run
-        return next(f for f in failures if f[2].fault and f[2].fault.kind != "error")
-    if trial.problems[0]:  # a recipe's first case is its simplest already
+    if trial.problems[0] or trial.was_cut_short:  # a recipe's first case is its simplest already
         return failures[0]
     smallest = min(failures, key=_size)
     if not search or trials.live is None or trial.seconds > SLOW_CASE * len(trial.cases):

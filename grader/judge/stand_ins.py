@@ -21,6 +21,7 @@ from grader.sandbox.protocol import Call, Fault, StandIns
 
 DECAY = 0.7
 FLOOR = 1e-9  # keeps a made-up probability clear of log(0)
+MOST_ENTRIES = 2000
 MOST_CALLS = 20_000  # in one case; the judge's time is not charged to anyone
 
 
@@ -57,8 +58,9 @@ class MadeUp:
 
         def stand_in(*passed: Any) -> Any:
             args = passed[:arity]
-            age = seen.setdefault(digest(args), len(seen))
-            return _imitate(self._model(name, args), args, _phase(args), age)
+            samples = [_sample(arg) for arg in args]
+            age = seen.setdefault(digest(samples), len(seen))
+            return _imitate(self._model(name, args), args, _phase(samples), age)
 
         return stand_in
 
@@ -71,6 +73,13 @@ class MadeUp:
                 raise Failure(Problem(f"It calls `{name}` with arguments that do not fit."))
             self._models[slot] = reply.value
         return self._models[slot]
+
+
+def _sample(value: Any) -> Any:
+    """Of a large array, enough entries to tell it from another."""
+    if isinstance(value, np.ndarray):
+        return value.flat[:: 1 + value.size // MOST_ENTRIES]
+    return value
 
 
 def _phase(value: Any) -> float:

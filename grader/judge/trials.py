@@ -52,6 +52,11 @@ class Trial(Struct):
                 yield variant
 
     @property
+    def was_cut_short(self) -> bool:
+        """The later cases were never run."""
+        return bool(self.fault_kinds & {"timeout", "crashed"})
+
+    @property
     def fault_kinds(self) -> set[str]:
         return {problem.fault.kind for problem in self.problems if problem and problem.fault}
 
@@ -135,7 +140,7 @@ class Trials:
     def is_trivial(self, target: str) -> bool:
         """It returns, but only a constant or something unusable, such as NaN or an empty array."""
         trials = self.for_target(target, "comparison")
-        if all(trial.passed for trial in trials):
+        if all(trial.passed for trial in trials) or any(trial.was_cut_short for trial in trials):
             return False
         returned = [
             [o for o in trial.outcomes if o.problem is None or o.problem.fault is None]

@@ -20,13 +20,15 @@ class Course:
         self.folder = (folder or _bundled_folder()).absolute()
 
     def ids(self) -> list[str]:
-        return sorted(path.parent.name for path in self.folder.glob(f"reference/*/{RUBRIC}"))
+        ids = sorted(path.parent.name for path in self.folder.glob(f"reference/*/{RUBRIC}"))
+        if not ids:
+            raise UsageError(f"{self.folder} has no assignments. Start one with `grader new ID`.")
+        return ids
 
     def assignment(self, id: str, data: Path | None = None) -> Assignment:
         """`data` holds files to use in place of the assignment's own."""
         if id not in (ids := self.ids()):
-            known = f"Choose from {', '.join(ids)}." if ids else f"{self.folder} has none."
-            raise UsageError(f"There is no assignment {id!r}. {known}")
+            raise UsageError(f"There is no assignment {id!r}. Choose from {', '.join(ids)}.")
         folder = self.folder / "reference" / id
         assignment = load_rubric(folder / RUBRIC, id, self.folder / "data" / id)
         names = assignment.files + assignment.given

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NoReturn
 
 from msgspec import Struct
 
@@ -19,6 +19,7 @@ class Problem(Struct):
     tolerance: str = ""
     differing: Any = None  # a boolean array in the shape of `expected`
     fault: Fault | None = None  # set when the call gave no value
+    deferred: bool = False  # the work may be right, in a form that the check cannot see into
 
 
 class Failure(Exception):
@@ -33,3 +34,8 @@ def require(condition: object, message: str) -> None:
     """Fail the check with `message` unless `condition` holds."""
     if not condition:
         raise Failure(Problem(message))
+
+
+def defer(message: str) -> NoReturn:
+    """Leave this check to a person: its points are pending, not lost."""
+    raise Failure(Problem(message, deferred=True))

@@ -58,7 +58,7 @@ class Recipe:
         self.handout = handout
         parameters = inspect.signature(build).parameters
         self.is_random = "rng" in parameters
-        self._needs_reference = "reference" in parameters
+        self.needs_reference = "reference" in parameters
         unknown = {*choices, *handout} - set(parameters) or set(handout) - set(choices)
         if unknown:
             raise AssignmentError(f"the recipe {self.name} has no parameter {min(unknown)}")
@@ -93,7 +93,7 @@ class Recipe:
         supplied = dict(parameters)
         if self.is_random:
             supplied["rng"] = rng
-        if self._needs_reference:
+        if self.needs_reference:
             supplied["reference"] = reference()
         for _ in range(REDRAWS):
             try:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from grader.rubric.compare import expect
-from grader.rubric.failure import Failure, require
+from grader.rubric.failure import Failure, defer, require
 from grader.rubric.forms import Array, column, matrix, scalar, sequence
 from grader.sandbox.protocol import Watched
 
@@ -48,7 +48,8 @@ class Descent(Struct):
 
 def find_descent(calls: Sequence[Watched], name: str) -> Descent:
     """The steps among the calls to the objective `name`. Gradient checks and the like drop out."""
-    require(calls, f"It should get each gradient by calling `{name}`.")
+    if not calls:
+        defer(f"It does not call `{name}`, so a person will read how it trains.")
     iterates = list(_iterates(calls))
     for index, iterate in enumerate(iterates):
         rates = (_rate(iterate, later) for later in iterates[index + 1 :][:LOOK_AHEAD])

@@ -50,7 +50,7 @@ MISTAKES = [
         LINEAR,
         "bias-left-out",
         change={DESIGN: "np.hstack([np.zeros((len(X), 1)), X])"},
-        hint="The bias plays no part in your logits. Every example's logit includes `wHat[0]`.",
+        hint="The bias plays no part in your logits. Each includes the first entry of `wHat`.",
     ),
     Mistake(
         LINEAR,
@@ -102,7 +102,7 @@ MISTAKES = [
         "LR_CalcGrad",
         "bias-left-out-of-logits",
         change={"-design @ wHat": "-XTrain @ wHat[1:]"},
-        hint="Your probabilities ignore the bias. Every example's logit includes `wHat[0]`.",
+        hint="Your probabilities ignore the bias. Each logit includes the first entry of `wHat`.",
     ),
     Mistake(
         "LR_CalcGrad",

@@ -38,7 +38,7 @@ def LR_CheckConv(oldObj: float, newObj: float, tol: float) -> bool:
 
 
 def LR_GradientAscent(XTrain: np.ndarray, yTrain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fit the weights, by calling the four functions above.
+    """Fit the weights, by calling LR_CalcObj, LR_CalcGrad, LR_UpdateParams and LR_CheckConv.
 
     Start with every weight at zero, use eta = 0.01, and stop once an update has converged with
     tol = 0.001. Return (wHat, objVals): the (p + 1, 1) weights, and a vector of the objective after
