@@ -40,13 +40,8 @@ from grader.selfcheck.kit import (
     versions_in_use,
 )
 
-ENGINE_FILES = [
-    *(f"{name}.py" for name in ("__init__", "errors", "figures", "files", "late", "program")),
-    "result.py",
-    *(f"{part}/*.py" for part in ("intake", "loading", "sandbox", "rubric", "judge", "report")),
-    "report/templates/*",
-    "selfcheck/*.py",
-]
+ENGINE_MODULES = ("__init__", "errors", "figures", "files", "late", "program", "result")
+ENGINE_PACKAGES = ("intake", "loading", "sandbox", "rubric", "judge", "report", "selfcheck")
 
 #: What the self-check imports, and the oldest release that it works with.
 LIBRARIES = {
@@ -79,10 +74,18 @@ def build(assignment: Assignment) -> tuple[bytes, list[str]]:
     with closing(open_sandbox(trust=True)) as sandbox:
         files[KEY] = build_key(assignment, sandbox)
         private = _try_out(files, assignment, sandbox)
-    for pattern in ENGINE_FILES:
-        for path in sorted(ENGINE.glob(pattern)):
-            files[f"{HIDDEN}/{path.relative_to(ENGINE.parent).as_posix()}"] = path.read_bytes()
-    return _zipped(assignment.id, {**_own_files(assignment, private), **files}), private
+    files = _own_files(assignment, private) | files | _engine()
+    return _zipped(assignment.id, files), private
+
+
+def _engine() -> dict[str, bytes]:
+    paths = [ENGINE / f"{name}.py" for name in ENGINE_MODULES]
+    paths += sorted(path for name in ENGINE_PACKAGES for path in (ENGINE / name).rglob("[!.]*"))
+    return {
+        f"{HIDDEN}/{path.relative_to(ENGINE.parent).as_posix()}": path.read_bytes()
+        for path in paths
+        if path.is_file() and path.parent.name != "__pycache__"
+    }
 
 
 def _try_out(files: dict[str, bytes], assignment: Assignment, sandbox: Sandbox) -> list[str]:

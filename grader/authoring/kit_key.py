@@ -7,12 +7,11 @@ from contextlib import closing
 from itertools import islice
 
 from grader.judge.key import LiveKey, conventions
-from grader.judge.observe import Outcome
 from grader.judge.proxies import digest
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
 from grader.rubric.recipes import Case, Recipe
-from grader.rubric.variants import Mistake, Variant
+from grader.rubric.variants import Edit, Mistake, Variant
 from grader.sandbox.protocol import Sandbox
 from grader.selfcheck.stored_key import PUBLIC_SEED, KeyWriter
 
@@ -110,7 +109,7 @@ def _run(
     key: LiveKey, runs: dict[Variant, list[tuple[Check, Mistake | None]]], writer: KeyWriter
 ) -> None:
     """One variant at a time, the smallest first, so that each needs one worker."""
-    hanging: set[tuple[str, object]] = set()
+    hanging: set[tuple[str, Edit]] = set()
     for variant in sorted(runs, key=len):
         for check, probe in runs[variant]:
             if any((check.target, edit) in hanging for edit in variant):
@@ -118,14 +117,10 @@ def _run(
             outcomes = key.outcomes(check, variant, probe)
             if outcomes is None:
                 continue
-            if _hangs(outcomes):  # which no diagnosis rests on, and which is slow to repeat
+            # No diagnosis rests on a hang, and it is slow to repeat.
+            if any(outcome.has_hung for outcome in outcomes):
                 hanging.add((check.target, variant[-1]))
             writer.add_outcomes(check, variant, probe, outcomes)
             if probe is not None:
                 writer.add_cases(check, probe, key.cases(check, probe))
         key.rest()
-
-
-def _hangs(outcomes: list[Outcome]) -> bool:
-    faults = (outcome.problem.fault for outcome in outcomes if outcome.problem)
-    return any(fault and fault.kind == "timeout" for fault in faults)

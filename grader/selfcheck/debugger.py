@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import pdb
-import re
 import sys
 from bdb import BdbQuit
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from types import FrameType, TracebackType
 from typing import Any
 
+import pytest
 from msgspec.structs import replace
 
 from grader.judge.session import Step
@@ -21,12 +21,18 @@ from grader.program import Program
 from grader.sandbox.protocol import Reply
 from grader.sandbox.python import PythonRuntime
 from grader.sandbox.values import plain
+from grader.selfcheck.packing import has_breakpoint
 
-_BREAKPOINT = re.compile(rb"^[^#\n]*\b(?:breakpoint|set_trace)\(\)", re.M)
 
+class _Debugger(pdb.Pdb):
+    """Steps through the student's code only."""
 
-def has_breakpoint(path: str, content: bytes) -> bool:
-    return path.endswith(".py") and bool(_BREAKPOINT.search(content))
+    def __init__(self, is_own: Callable[[FrameType], bool]) -> None:
+        super().__init__()
+        self._is_own = is_own
+
+    def stop_here(self, frame: FrameType) -> bool:
+        return self._is_own(frame) and super().stop_here(frame)
 
 
 class Replay:
@@ -66,7 +72,7 @@ class Replay:
 
     def debug(self, *, step_in: bool) -> None:
         """Stop where the code raises an error. `step_in` stops code that raises none at its top."""
-        debugger = pdb.Pdb()
+        debugger = _Debugger(self._is_own)
         is_waiting = step_in and (self._fault is None or self._fault.kind in ("timeout", "crashed"))
 
         def stop_in(name: str) -> None:
@@ -83,7 +89,7 @@ class Replay:
         with _working_in(self._folder):
             try:
                 self.run(stop_in)
-            except BdbQuit:
+            except (BdbQuit, pytest.exit.Exception):
                 raise
             except Exception as error:
                 sys.settrace(None)

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from grader.files import write_atomically
 from grader.intake.submission import Submission
+from grader.judge.runtimes import outline_with_octave
 from grader.loading import Loader
 from grader.rubric.assignment import Assignment
-from grader.selfcheck.debugger import has_breakpoint
 from grader.selfcheck.kit import Kit
+
+_BREAKPOINT = re.compile(rb"^[^#\n]*\b(?:breakpoint|set_trace)\(\)", re.M)
+
+
+def has_breakpoint(path: str, content: bytes) -> bool:
+    return path.endswith(".py") and bool(_BREAKPOINT.search(content))
 
 
 def pack(kit: Kit) -> str:
@@ -30,7 +37,8 @@ def pack(kit: Kit) -> str:
 
 
 def _missing(assignment: Assignment, submission: Submission) -> Iterator[str]:
-    outline = Loader(assignment.program(submission.files)).outline
+    python = Loader(assignment.program(submission.files)).outline
+    outline = outline_with_octave(assignment, submission.files, python) or python
     yield from outline.absent.values()
     yield from outline.ambiguous.values()
     prose = dict.fromkeys(check.question for check in assignment.checks if check.style == "prose")

@@ -57,7 +57,9 @@ def verify(pytestconfig: pytest.Config) -> Iterator[Callable[[Check, pytest.Item
 
     def verdict(check: Check, test: pytest.Item) -> None:
         [item] = judge.mark(trials, [check], has_write_up=submission.has_write_up)
-        if trial := next((each for each in trials.done() if each.check is check), None):
+        trial = next((each for each in trials.done() if each.check is check), None)
+        definition = trials.outline.definitions.get(check.target)
+        if trial and (definition is None or definition.listing.language == "python"):
             test.stash[_REPLAY] = Replay(kit.folder, program, trial)
             if "pydevd" in sys.modules:  # the debugger of VS Code and of PyCharm
                 with suppress(Exception):

@@ -1,0 +1,223 @@
+"""What a kit holds, what it must not, and that it judges as grading does."""
+
+import io
+import re
+import shutil
+import struct
+import zipfile
+import zlib
+from contextlib import closing, suppress
+
+import pytest
+
+from grader.authoring import stubs
+from grader.cli import main
+from grader.intake.submission import Submission
+from grader.judge import Judge
+from grader.judge.proxies import digest
+from grader.rubric.course import Course
+from grader.rubric.variants import edited
+from grader.selfcheck.judge import KitJudge
+from grader.selfcheck.kit import Kit
+from tests.selfcheck.kits import Student, verdicts
+from tests.support import grading
+
+pytest_plugins = ["tests.selfcheck.kits"]
+
+every_assignment = pytest.mark.parametrize("id", Course().ids())
+
+
+def everything_in(content):
+    """The bytes, and whatever is compressed or archived in them."""
+    yield content
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for name in archive.namelist():
+                assert not name.endswith((".pyc", ".pkl")), "a search of text cannot see into it"
+                yield from everything_in(archive.read(name))
+    with suppress(zlib.error):
+        yield from everything_in(zlib.decompress(content))
+
+
+def secrets_of(assignment):
+    """The seed, the guides, and the telling lines that the stubs cut out or the mistakes put in."""
+    kept = b"".join(stubs.generate(assignment).values()).decode()
+    sources = [*assignment.solution.values()]
+    sources += [s for m in assignment.mistakes for s in edited(assignment.solution, [m]).values()]
+    lines = {line.strip() for source in set(sources) for line in source.decode().splitlines()}
+    cut = {line for line in lines if line not in kept and len(line) >= 30}
+    code = {line for line in cut if not line.startswith(("import ", "from "))}
+    return {assignment.seed, *assignment.guides.values(), *code}
+
+
+def leaks(archive, assignment):
+    contents = b"\0".join(everything_in(archive))
+    return {secret for secret in secrets_of(assignment) if secret.encode() in contents}
+
+
+def unpacked(archive, folder):
+    shutil.unpack_archive(archive, folder)
+    return Kit(folder / archive.stem)
+
+
+@pytest.mark.slow
+@every_assignment
+def test_a_kit_holds_no_reference_code_and_no_seed(id, built):
+    assert leaks(built(id).read_bytes(), Course().assignment(id)) == set()
+
+
+def test_the_search_finds_a_solution_compressed_inside_an_archive(course):
+    assignment = Course(course).assignment("hw1")
+    archive = io.BytesIO((course / "hw1.zip").read_bytes())
+    assert not leaks(archive.getvalue(), assignment)
+    with zipfile.ZipFile(archive, "a") as kit:
+        kit.writestr("notes.bin", zlib.compress(assignment.solution["homework.py"]))
+    assert leaks(archive.getvalue(), assignment)
+
+
+@pytest.mark.slow
+@every_assignment
+def test_a_kit_holds_no_grading_case_and_no_typed_answer(id, built, tmp_path):
+    kit, staff = unpacked(built(id), tmp_path), grading.judge(id)
+    assert built(id).stat().st_size < 8e6
+    for check, theirs in zip(kit.assignment.checks, staff.assignment.checks, strict=True):
+        if check.public and check.recipe.is_random:
+            public, secret = (
+                {digest(case.args) for case in cases}
+                for cases in (kit.key.cases(check), staff.key.cases(theirs))
+            )
+            assert public.isdisjoint(secret), check.id
+        elif check.style == "comparison":
+            assert (check.public, kit.key.outcomes(check, ())) == (False, None), check.id
+    targets = kit.assignment.targets
+    assert not [m for m in kit.assignment.mistakes if all(targets[t].is_value for t in m.targets)]
+
+
+@pytest.mark.slow
+@every_assignment
+def test_a_kit_fails_untouched_and_passes_with_the_solution(id, built, tmp_path):
+    student = Student(built(id), tmp_path)
+    run = student.selfcheck()
+    assert (run.returncode, "not implemented" in run.stdout) == (1, True)
+    items = student.items().values()
+    assert {item["status"] for item in items} == {"missing", "pending"}
+    # The README is no write-up, so nothing waits for a reader.
+    assert not [item for item in items if "write-up" in item["message"]]
+
+    student.write(Course().assignment(id).solution)
+    assert student.selfcheck().returncode == 0
+    public = [c for c in Kit(student.folder).assignment.checks if c.public and c.style != "prose"]
+    assert {student.items()[check.id]["status"] for check in public} == {"passed"}
+
+
+@pytest.mark.slow
+def test_what_pack_wrote_gets_the_same_verdicts(built, tmp_path):
+    student = Student(built(grading.CMU), tmp_path)
+    student.write(
+        {p.name: p.read_bytes() for p in (grading.ROOT / "examples" / grading.CMU).glob("*.py")}
+    )
+    run = student.selfcheck()
+    items = student.items()
+    decided = [id for id, item in items.items() if item["status"] != "pending"]
+    assert {"passed", "missing"} < {items[id]["status"] for id in decided}
+    assert verdicts(items, decided) == verdicts(student.graded(), decided)
+    assert "Checked only at grading\n  2h  BOUNDARY_SHAPE" in run.stdout
+    assert "This check runs only at grading" in student.pytest("-k", "BOUNDARY_SHAPE").stdout
+    assert "A write-up, such as a PDF, for 2g" in student.selfcheck("--pack").stdout
+
+
+@pytest.mark.slow
+def test_each_known_mistake_gets_the_diagnosis_that_grading_gives(built, tmp_path):
+    kit, staff = unpacked(built(grading.CMU), tmp_path), grading.judge()
+    judge = KitJudge(kit.assignment, grading.sandbox(), kit.key)
+    functions = ["LR_CalcObj", "LR_CalcGrad", "LR_PredictLabels", "density"]
+    for mistake in staff.assignment.mistakes:
+        if mistake.targets[0] in functions:
+            work = Submission("test", edited(staff.assignment.solution, [mistake]))
+            ours, theirs = (
+                {
+                    item.id: (item.mistake, item.score)
+                    for item in each.grade(work, mistake.targets[:1]).items
+                    if item.mistake
+                }
+                for each in (judge, staff)
+            )
+            assert ours and ours == theirs, mistake.id
+
+
+def test_looking_up_the_public_answers_fails_grading(course, tmp_path):
+    kit = unpacked(course / "hw1.zip", tmp_path)
+    check = kit.assignment.checks[0]
+    pairs = zip(kit.key.cases(check), kit.key.outcomes(check, ()), strict=True)
+    table = {case.args[0].tobytes(): o.value["predictions"].tolist() for case, o in pairs}
+    source = f"def predict(X, w, b):\n    return {table!r}.get(X.tobytes(), [0] * len(X))\n"
+    cheat = Submission("cheat", {"homework.py": source.encode()})
+    assert KitJudge(kit.assignment, grading.sandbox(), kit.key).grade(cheat, ["1"]).score == 4
+    with closing(Judge(Course(course).assignment("hw1"), grading.sandbox())) as judge:
+        assert judge.grade(cheat, ["1"]).score == 0
+
+
+@pytest.fixture
+def extended(tmp_path):
+    """Builds the kit of a new assignment, with text added to its files."""
+
+    def build(**additions):
+        options = ["hw1", "--course", str(tmp_path)]
+        main(["new", *options])
+        for name, text in additions.items():
+            with (tmp_path / "reference" / "hw1" / f"{name}.py").open("a") as file:
+                file.write(text)
+        return main(["kit", *options, "--out", str(tmp_path)])
+
+    return build
+
+
+def test_fixed_cases_and_typed_answers_stay_with_the_staff(extended, tmp_path, capsys):
+    rubric = """
+import numpy as np
+code.value("SHAPE")
+
+@recipe()
+def fixed():
+    return np.eye(2), np.array([4000.0, 8.0]), 321.0
+
+@recipe(size=[2])
+def ignores_rng(rng, size):
+    return np.eye(size), np.ones(size), 0.5
+
+part.matches("predict", fixed, points=1)
+part.matches("predict", ignores_rng, points=1)
+
+@part.holds("SHAPE", points=1)
+def is_text(student):
+    "It is a word."
+    expect(student.SHAPE.isalpha(), True)
+"""
+    mistakes = 'MISTAKES += [Mistake("SHAPE", "m", change={"para": "1"}, hint="A parabola.")]'
+    assert extended(rubric=rubric, homework='SHAPE = "parabola"', mistakes=mistakes) == 0
+    assert len(re.findall("only at grading: 2.predict", capsys.readouterr().out)) == 2
+    contents = b"".join(everything_in((tmp_path / "hw1.zip").read_bytes()))
+    assert b"parabola" not in contents and b"1bola" not in contents
+    assert struct.pack("d", 4321.0) not in contents
+
+
+def test_a_case_that_is_not_data_stops_the_build(extended, tmp_path, capsys):
+    rubric = """
+@recipe()
+def with_function(rng):
+    return (lambda x: x), rng.random()
+
+@part.holds("predict", with_function, points=1)
+def calls_it(student, function, x):
+    "It is called."
+    function(x)
+"""
+    assert extended(rubric=rubric) == 2
+    assert "2.predict.calls_it" in capsys.readouterr().err
+    assert not (tmp_path / "hw1.zip").exists()
+
+
+def test_the_requirements_name_what_the_assignment_imports(extended, tmp_path):
+    assert extended(homework="\n\ndef _unused():\n    import yaml\n") == 0
+    with zipfile.ZipFile(tmp_path / "hw1.zip") as kit:
+        assert "\nPyYAML<=" in kit.read("hw1/requirements.txt").decode()
