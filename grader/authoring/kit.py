@@ -152,7 +152,7 @@ def _imported(assignment: Assignment) -> set[str]:
     names = [
         name for name in (*assignment.files, *assignment.given, RUBRIC) if name.endswith(".py")
     ]
-    modules = set()
+    modules: set[str] = set()
     for name in names:
         for node in ast.walk(ast.parse((assignment.folder / name).read_bytes())):
             if isinstance(node, ast.Import):

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.authoring.kit import build
-from grader.cli.options import add_course_options, add_ids_argument, chosen_ids
+from grader.cli.options import add_course_options, add_ids_argument
 from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.rubric.course import Course
@@ -23,8 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.data and not args.id:
         raise UsageError("--data needs an assignment's ID.")
-    for id in chosen_ids(args):
-        archive, private = build(Course(args.course).assignment(id, args.data))
+    course = Course(args.course)
+    for id in [args.id] if args.id else course.ids():
+        archive, private = build(course.assignment(id, args.data))
         path = args.out / f"{id}.zip"
         write_atomically(path, archive)
         print(f"{path}: {len(archive) / 1e6:.1f} MB")

@@ -45,7 +45,7 @@ class Replay:
         index = [*trial.failures, 0][0]
         self._steps: Sequence[Step] = trial.outcomes[index].steps
         problem = trial.problems[index]
-        self._fault = problem and problem.fault
+        self._fault = problem.fault if problem else None
 
     @property
     def met_breakpoint(self) -> bool:
