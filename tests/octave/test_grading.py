@@ -114,7 +114,6 @@ def test_length_as_the_row_count_is_caught_and_the_snippet_shows_it(octave):
         ("LR_CalcObj", "obj = 1;\nwhile true, end", "timeout", 3),
         ("LR_CalcGrad", "n = 1;\ngrad = XTrain' * (yTrain - ;", "failed", 3),
         ("LR_CheckConvg", "keyboard\nhasConverged = oldObj;", "failed", 2),
-        ("LR_UpdateParams", "wHat = wHat - eta * grad;", "partial", None),
     ],
 )
 def test_a_fault_costs_only_its_function(monkeypatch, name, body, status, line):
@@ -124,7 +123,7 @@ def test_a_fault_costs_only_its_function(monkeypatch, name, body, status, line):
     assert (lost(result), result.pending) == ({target}, 0)
     item = items(result, target)[0]
     assert item.status == status
-    assert line is None or item.evidence.frames[-1].place == f"{name}.m, line {line}"
+    assert item.evidence.frames[-1].place == f"{name}.m, line {line}"
 
 
 def test_an_ascent_that_skips_a_helper_loses_the_rule_alone():

@@ -98,8 +98,9 @@ def test_no_loops_follows_helpers_but_not_graded_functions():
     assert breaches("y = arrayfun(@sin, x);") == ["fit.m, line 2"]
 
 
-def test_a_huge_file_is_left_unread():
-    made = outline_of({"step.m": code("step"), "numbers.m": "x = 1;\n" * 200_000})
+@pytest.mark.parametrize(("line", "count"), [("x = 1;\n", 200_000), ("1; function f, end\n", 2000)])
+def test_a_huge_file_is_left_unread(line, count):
+    made = outline_of({"step.m": code("step"), "numbers.m": line * count})
     assert "step" in made.definitions and "Did not read numbers.m" in made.notes[0]
 
 

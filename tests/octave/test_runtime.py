@@ -145,11 +145,14 @@ def test_watching_keeps_both_ends_of_a_run(sandbox):
 
 
 def test_helpers_named_like_built_ins_serve_the_student_alone(sandbox):
-    names = ["numel", "size", "fwrite", "feval", "builtin", "strcmp", "sum", "grader_send"]
+    names = ["numel", "size", "fwrite", "feval", "builtin", "strcmp", "sum", "nargout"]
+    names += ["grader_send", "grader_intercept", "ones", "error"]
     files = {name: f"function y = {name}(varargin)\ny = 7;" for name in names}
     files |= {"mean": "error('a script');", "old/max": "function y = max(x)\ny = 7;"}
-    with started(sandbox, {**files, **function("y = [sum(x), mean(x), max(x)];")}) as worker:
-        assert value_of(worker, "f", [1, 3]).tolist() == [[7, 2, 3]]
+    with started(
+        sandbox, {**files, **function("h = figure(); y = [sum(x), mean(x), max(x), h];")}
+    ) as worker:
+        assert value_of(worker, "f", [1, 3]).tolist() == [[7, 2, 3, 1]]
 
 
 def test_an_octave_that_does_not_start_is_the_graders_fault(sandbox, tmp_path, monkeypatch):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from grader.loading.files import is_draft, plain_stem
+from grader.loading.files import is_draft, plain_stem, stem_of
 from grader.loading.octave.source import Function, Source
 from grader.program import Program, Wanted
 
-MAX_BYTES = 1 << 20  # of .m files in all; a homework has a few thousand
+# These bound the judge's own time and memory. A homework has a few thousand bytes.
+_MAX_BYTES = 1 << 20
+_MAX_COPIES = 8 << 20  # in bytes, since each function may be copied to a file of its own
+_FILE_COST = 2000
 
 
 class Finder:
@@ -14,14 +17,7 @@ class Finder:
         self.wanted = {name: w for w in program.wanted for name in (w.name, *w.aliases)}
         self.sources: list[Source] = []
         self.unread: list[str] = []
-        room = MAX_BYTES
-        files = [(path, content) for path, content in program.files.items() if path.endswith(".m")]
-        for path, content in sorted(files, key=lambda file: (len(file[1]), file[0])):
-            room -= len(content)
-            if room < 0:
-                self.unread.append(path)
-            else:
-                self.sources.append(Source(path, content))
+        self._read(program.files)
         self.sources.sort(key=lambda s: (is_draft(s.path), s.path.count("/"), s.path))
 
         self.homes: dict[str, Function] = {}  # the written ones only
@@ -41,6 +37,24 @@ class Finder:
     def is_begun(self) -> bool:
         """Whether any wanted function is there, if only as its template."""
         return any(f.name in self.wanted for source in self.sources for f in source.functions)
+
+    def _read(self, files: dict[str, bytes]) -> None:
+        """The likeliest answers come first, so that a bundled toolbox cannot crowd them out."""
+
+        def priority(path: str) -> tuple[bool, int, int, str]:
+            return stem_of(path) not in self.wanted, path.count("/"), len(files[path]), path
+
+        room, copies = _MAX_BYTES, _MAX_COPIES
+        for path in sorted((path for path in files if path.endswith(".m")), key=priority):
+            size = len(files[path])
+            if size <= room:
+                room -= size
+                source = Source(path, files[path])
+                if (cost := len(source.functions) * (size + _FILE_COST)) <= copies:
+                    copies -= cost
+                    self.sources.append(source)
+                    continue
+            self.unread.append(path)
 
     def _choose(self, wanted: Wanted) -> None:
         ranks = {

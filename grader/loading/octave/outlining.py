@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from grader.loading.octave.finding import MAX_BYTES, Finder
+from grader.loading.octave.finding import Finder
 from grader.loading.octave.source import Function, Source, assigned_names
 from grader.loading.octave.tokens import LOOPS, Token
 from grader.program import Breach, Definition, Outline, Rule
@@ -29,15 +29,14 @@ def outline(finder: Finder, rules: Sequence[Rule]) -> Outline:
         is_callable = home.is_primary and home.source.stem == home.name
         module = home.source.stem if is_callable else ""
         made.definitions[name] = Definition(home.listing, home.parameters, module, home.name)
-        if home.source.stem not in finder.wanted or not home.is_primary:
+        if home.source.stem not in (name, *finder.wanted[name].aliases):
             made.notes.append(f"Found `{name}` in {home.source.path}.")
     made.notes += [
         f"Did not grade the other `{other.declared_name}` in {other.source.path}."
         for other in finder.passed_over
     ]
     if finder.unread:
-        limit = f"the .m files may have {MAX_BYTES >> 20} MB in all"
-        made.notes.append(f"Did not read {', '.join(finder.unread[:10])}: {limit}.")
+        made.notes.append(f"Did not read {', '.join(finder.unread[:10])}: there is too much code.")
     checks = {"must_call": _must_call, "no_loops": _no_loops}
     made.breaches = [
         Breach(index, target, message, frame)

@@ -32,11 +32,12 @@ _WRAPPER = """function varargout = {spelling} (varargin)
   varargout = grader_intercept ("{name}", own, varargin, nargout, {outputs});
 end
 """
+_WRAPPER_USES = ("grader_intercept", "nargout")  # a wrapper sees the private functions too
 _FUNCTION = "function varargout = {} (varargin)\n  {}\nend\n"
 # There is no screen, keyboard or shell. A plot made along the way must not cost the result.
 _REPLACED = {
     "varargout = num2cell (ones (1, nargout));": (
-        "axis bar box clc clf close colorbar contour drawnow figure gca gcf grid hist hold imagesc "
+        "axis bar box clc clf close colorbar contour drawnow figure gca gcf grid hold imagesc "
         "legend line loglog pause plot plot3 print saveas scatter semilogx semilogy set subplot "
         "text title waitbar xlabel xlim ylabel ylim"
     ),
@@ -59,11 +60,12 @@ class Stage:
         finder = Finder(program)
         self.outline = outline(finder, program.rules)
         self.outputs = {wanted.name: wanted.outputs for wanted in program.wanted}
-        private = {**finder.helpers, **{_OWN + name: f for name, f in finder.homes.items()}}
+        private = {name: f for name, f in finder.helpers.items() if name not in _WRAPPER_USES}
+        private |= {_OWN + name: function for name, function in finder.homes.items()}
         self._code: dict[str, Function | Source] = {**finder.spares, **private}
         texts = {
             **_driver(),
-            **{f"program/{name}.m": text for name, text in _wrappers(finder)},
+            **dict(_wrappers(finder)),
             **{f"program/private/{name}.m": _text(code) for name, code in private.items()},
             **{f"spare/{name}.m": _text(code) for name, code in finder.spares.items()},
         }
@@ -91,18 +93,19 @@ class Stage:
         frames = self.locate(places)
         if message.endswith(NOT_IMPLEMENTED):
             return Fault("missing", f"{message} yet.", frames)
-        return Fault("error", message, frames)
+        return Fault("error", message + _advice(message), frames)
 
 
 def _wrappers(finder: Finder) -> Iterator[tuple[str, str]]:
     for spelling, wanted in finder.wanted.items():
         name, own = wanted.name, _OWN + wanted.name
         yield (
-            spelling,
+            f"program/{spelling}.m",
             _WRAPPER.format(spelling=spelling, own=own, name=name, outputs=wanted.outputs),
         )
         if name not in finder.homes:
-            yield own, _FUNCTION.format(own, f'error ("`{name}` {NOT_IMPLEMENTED}");')
+            body = f'error ("`{name}` {NOT_IMPLEMENTED}");'
+            yield f"replaced/{own}.m", _FUNCTION.format(own, body)
 
 
 @cache
@@ -111,11 +114,17 @@ def _driver() -> dict[str, str]:
     return {
         **{f"driver/{file.name}": file.read_text("utf-8") for file in files},
         **{
-            f"program/{name}.m": _FUNCTION.format(name, body.replace("NAME", name))
+            f"replaced/{name}.m": _FUNCTION.format(name, body.replace("NAME", name))
             for body, names in _REPLACED.items()
             for name in names.split()
         },
     }
+
+
+def _advice(message: str) -> str:
+    if message.endswith(("' undefined", "undefined in return list")):
+        return ". Is a name misspelt, a file missing, or an output never given a value?"
+    return ""
 
 
 def _text(code: Function | Source) -> str:

@@ -38,7 +38,8 @@ function [outcome, values] = attempt (name, args, outputs)
     outcome = "returned";
   catch failure
     % The layout of a Python worker's dump, which the judge already reads.
-    places = [{failure.stack.file}; {failure.stack.line}; {failure.stack.name}];
+    files = strrep ({failure.stack.file}, "\\", "/");
+    places = [files; {failure.stack.line}; {failure.stack.name}];
     stack = sprintf ("  File \"%s\", line %d in %s\n", places{:});
     if (strcmp (failure.message, "save: Unrecognized option '-interrupted'"))
       fputs (grader_state ().dump, stack);
@@ -73,7 +74,7 @@ function load_program (home)
       rename ([home "/spare/" file{1}], [home "/program/private/" file{1}]);
     end
   end
-  addpath ([home "/program"]);
+  addpath ([home "/program"], [home "/replaced"]);
 end
 
 function seed_all (seed)
