@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class Judge:
     def __init__(self, assignment: Assignment, sandbox: Sandbox, key: Key | None = None) -> None:
         self.assignment = assignment
         self.key = key or LiveKey(assignment, sandbox)
+        self.on_item: Callable[[Item], None] = lambda item: None  # told of each as it is marked
         self._sandbox = sandbox
         self._live = self.key if isinstance(self.key, LiveKey) else None
         self._runnable = [check for check in assignment.checks if self._live or check.public]
@@ -83,12 +84,14 @@ class Judge:
         self, trials: Trials, checks: list[Check], *, has_write_up: bool = False
     ) -> list[Item]:
         marker = Marker(trials, has_write_up=has_write_up)
-        return [
-            marker.item(check)
-            if check in self._runnable
-            else new_item(check, "pending", "This check runs only at grading.")
-            for check in checks
-        ]
+        items = []
+        for check in checks:
+            if check in self._runnable:
+                items.append(marker.item(check))
+            else:
+                items.append(new_item(check, "pending", "This check runs only at grading."))
+            self.on_item(items[-1])
+        return items
 
     def _complete(self, result: Result, trials: Trials) -> None:
         _drop_repeated_figures(result.items)
