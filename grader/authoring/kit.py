@@ -122,7 +122,7 @@ def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:
         "private": private,
         "hidden": HIDDEN,
         "credit": _credit(assignment),
-        "requirements": [*_requirements(assignment), *TEST_RUNNER],
+        "requirements": [*requirements(assignment), *TEST_RUNNER],
     }
     return {name: templates.get_template(f"{name}.in").render(facts).encode() for name in OWN_FILES}
 
@@ -136,7 +136,7 @@ def _credit(assignment: Assignment) -> str:
     return section[1].strip() if section else ""
 
 
-def _requirements(assignment: Assignment) -> Iterator[str]:
+def requirements(assignment: Assignment) -> Iterator[str]:
     """The grader's own version of each library, or the nearest that a student's Python can have."""
     libraries = LIBRARIES | (PYTHON2_LIBRARIES if assignment.python2 else {})
     for name, oldest in libraries.items():

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 from bdb import BdbQuit
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from typing import Any
 
 import pytest
@@ -54,6 +54,9 @@ def verify(pytestconfig: pytest.Config) -> Iterator[Callable[[Check, pytest.Item
     except UsageError as error:
         pytest.exit(str(error), 2)
     program = kit.assignment.program(submission.files)
+    editor = sys.modules.get("pydevd")  # the debugger of VS Code and of PyCharm
+    # It would attach to the workers too, which have time limits.
+    sparing_workers = getattr(editor, "skip_subprocess_arg_patch", nullcontext)
 
     def verdict(check: Check, test: pytest.Item) -> None:
         [item] = judge.mark(trials, [check], has_write_up=submission.has_write_up)
@@ -61,15 +64,15 @@ def verify(pytestconfig: pytest.Config) -> Iterator[Callable[[Check, pytest.Item
         definition = trials.outline.definitions.get(check.target)
         if trial and (definition is None or definition.listing.language == "python"):
             test.stash[_REPLAY] = Replay(kit.folder, program, trial)
-            if "pydevd" in sys.modules:  # the debugger of VS Code and of PyCharm
+            if editor:
                 with suppress(Exception):
                     test.stash[_REPLAY].run()
         if item.status == "pending":
-            pytest.skip(f"{item.id}: {item.message} {cause(item)}".strip())
+            pytest.skip(f"{item.message} {cause(item)}".strip())
         if item.status != "passed":
             pytest.fail(render_item_text(item), pytrace=False)
 
-    with closing(PortableSandbox()) as sandbox:
+    with sparing_workers(), closing(PortableSandbox()) as sandbox:
         judge = KitJudge(kit.assignment, sandbox, kit.key)
         with judge.examine(submission) as trials:
             yield verdict

@@ -113,9 +113,8 @@ def test_a_kit_fails_untouched_and_passes_with_the_solution(id, built, tmp_path)
 @pytest.mark.slow
 def test_what_pack_wrote_gets_the_same_verdicts(built, tmp_path):
     student = Student(built(grading.CMU), tmp_path)
-    student.write(
-        {p.name: p.read_bytes() for p in (grading.ROOT / "examples" / grading.CMU).glob("*.py")}
-    )
+    example = grading.ROOT / "examples" / grading.CMU
+    student.write({n: (example / n).read_bytes() for n in (grading.LR_FILE, "answers.py")})
     run = student.selfcheck()
     items = student.items()
     decided = [id for id, item in items.items() if item["status"] != "pending"]

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+import grader
 from grader.cli import main
 from grader.rubric.course import Course
 from tests.e2e.test_install import install, wheel
@@ -53,7 +54,12 @@ def test_the_bundled_course_is_not_the_default(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def follow_tutorial(folder, grader):
+def test_the_reference_page_has_every_name_of_the_api():
+    page = (CHECKOUT / "docs/authoring.md").read_text()
+    assert [name for name in grader.__all__ if not re.search(rf"`[^`\n]*\b{name}\b", page)] == []
+
+
+def follow_tutorial(folder, run_grader):
     """Write each file, run each command, and look for each output."""
     output = ""
     for path, language, text in BLOCK.findall((CHECKOUT / "docs/tutorial.md").read_text()):
@@ -64,7 +70,7 @@ def follow_tutorial(folder, grader):
             assert text in output
         else:
             for program, *arguments in map(shlex.split, text.splitlines()):
-                run = grader(arguments)
+                run = run_grader(arguments)
                 output = run.stdout.decode()
                 assert (program, run.returncode) == ("grader", 0), output + run.stderr.decode()
     assert "These are the squared distances." in output
