@@ -1,0 +1,123 @@
+"""Makes what an instructor uploads: the engine, one assignment, and the scripts around them."""
+
+from __future__ import annotations
+
+import gzip
+import shlex
+from collections.abc import Collection, Iterable, Iterator
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+import msgspec
+
+from grader.errors import UsageError
+from grader.judge.marker import new_item
+from grader.platforms import PLATFORMS
+from grader.platforms.platform import COURSE, JOB, Job, Parts, tarred
+from grader.platforms.supervisor import unfinished
+from grader.result import Result
+from grader.rubric.assignment import Assignment
+from grader.sandbox.host import ENGINE
+
+SHORTEST_SECONDS = 20
+#: For the judge, the libraries and the reference's workers.
+RESERVED_MEGABYTES = 400
+SMALLEST_MEGABYTES = 512
+CANNOT_START = "The grader could not start. The server may lack what its setup.sh installs."
+
+_NOT_FOR_GRADING = ("authoring", "classroom", "cli", "selfcheck", "__main__.py")
+_GRADING_LIBRARIES = ("hypothesis", "landlock", "seccompy")  # beyond those of the self-check
+
+
+def plan(
+    assignment: Assignment,
+    platform: str,
+    *,
+    seconds: int | None = None,
+    megabytes: int | None = None,
+    choice: str | None = None,
+) -> Job:
+    """`seconds` and `megabytes` are the platform's limits, where they are not its defaults."""
+    seconds = PLATFORMS[platform].seconds if seconds is None else seconds
+    megabytes = PLATFORMS[platform].megabytes if megabytes is None else megabytes
+    if seconds < SHORTEST_SECONDS:
+        raise UsageError(f"--time-limit is in seconds, and must be at least {SHORTEST_SECONDS}.")
+    if megabytes is not None and megabytes < SMALLEST_MEGABYTES:
+        raise UsageError(f"--memory is in MB, and must be at least {SMALLEST_MEGABYTES}.")
+    if choice is not None and choice not in assignment.options:
+        choices = " or ".join(assignment.options) or f"nothing for {assignment.id}"
+        raise UsageError(f"--choose takes {choices}.")
+    blank = Result(
+        assignment=assignment.id,
+        title=assignment.title,
+        submission="submission",
+        chosen=choice or next(iter(assignment.options), None),
+        questions=assignment.questions,
+        items=[new_item(check, "pending", "A person marks this.") for check in assignment.checks],
+    )
+    room = assignment.megabytes if megabytes is None else megabytes - RESERVED_MEGABYTES
+    return Job(
+        platform=platform,
+        blank=blank.tally(),
+        seconds=seconds,
+        promised_megabytes=assignment.megabytes,
+        worker_megabytes=min(assignment.megabytes, room),
+        late=assignment.late,
+        visibility=assignment.visibility,
+    )
+
+
+def build(job: Job, assignment: Assignment, requirements: Iterable[str]) -> dict[str, bytes]:
+    """The files to upload, by name. `requirements` are the libraries beyond those for grading."""
+    platform = PLATFORMS[job.platform]
+    archive = {
+        JOB: msgspec.json.encode(job),
+        **_read(ENGINE, "grader", _NOT_FOR_GRADING),
+        **_read(assignment.folder, f"{COURSE}/reference/{assignment.id}", ["alternatives"]),
+        **{
+            f"{COURSE}/data/{assignment.id}/{name}": path.read_bytes()
+            for name, path in assignment.data_files.items()
+        },
+    }
+    launcher = _script(
+        "launcher.sh.in",
+        archive=platform.archive,
+        backstop=job.seconds - job.margin // 3,
+        fallback=platform.output(job, unfinished(job, "grader_error", CANNOT_START)),
+    )
+    setup = _script(
+        "setup.sh.in",
+        octave=bool(assignment.octave_files),
+        requirements=[*_grading_requirements(), *requirements],
+    )
+    return platform.files(job, Parts(gzip.compress(tarred(archive)), launcher, setup))
+
+
+def _read(folder: Path, to: str, left_out: Collection[str]) -> dict[str, bytes]:
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        is_clutter = any(part.startswith((".", "__pycache__")) for part in parts)
+        if path.is_file() and parts[0] not in left_out and not is_clutter:
+            files["/".join([to, *parts])] = path.read_bytes()
+    return files
+
+
+def _grading_requirements() -> Iterator[str]:
+    for name in _GRADING_LIBRARIES:
+        try:
+            yield f"{name}<={metadata.version(name)}"
+        except metadata.PackageNotFoundError:  # the sandbox's are installed on Linux only
+            yield name
+
+
+def _script(name: str, **facts: object) -> bytes:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["quote"] = shlex.quote
+    return templates.get_template(name).render(facts).encode()
