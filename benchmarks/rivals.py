@@ -50,9 +50,15 @@ def otter(tools: Path, folder: Path):
         (folder / "tests" / f"{name}.py").write_text(
             "from otter.test_files import test_case\n"
             f"OK_FORMAT = False\nname = {name!r}\npoints = 5\n"
-            f"@test_case()\ndef test({name}):\n    import cases\n    cases.check(name, {name})\n"
+            f"@test_case()\ndef test({name}):\n"
+            "    import sys; sys.path.append('staff'); import cases\n"
+            f"    cases.check({name!r}, {name})\n"
         )
-    run(tools / "otter", "generate", "cases.py", "solution.py", cwd=folder)
+    # In a folder, since Otter takes every Python file at the top for the student's.
+    (folder / "staff").mkdir()
+    for name in ("cases.py", "solution.py"):
+        (folder / name).rename(folder / "staff" / name)
+    run(tools / "otter", "generate", "staff", cwd=folder)
 
     def grade(student: Path) -> float:
         options = ["--autograder", folder / "autograder.zip", "--output-dir", student]

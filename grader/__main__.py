@@ -1,5 +1,3 @@
-import sys
+from grader.cli import program
 
-from grader.cli import main
-
-sys.exit(main())
+program()

@@ -64,7 +64,8 @@ class Examiner:
         mistake = self._assignment.mistakes[index]
         files = edited(self._assignment.solution, [mistake])
         items = self._grade(files, reach.changed(self._assignment, files) | set(mistake.targets))
-        return list(self._misjudged(mistake.name, mistake.targets, items))
+        payers = list(dict.fromkeys(map(mistake.charged_in, mistake.targets)))
+        return list(self._misjudged(mistake.name, payers, items))
 
     def catches(self, mutant: Mutant) -> bool:
         files = {**self._assignment.solution, mutant.file: mutant.source.encode()}

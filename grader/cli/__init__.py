@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from grader.errors import GraderError, UsageError
 
@@ -29,6 +32,15 @@ examples:
   grader COMMAND --help
 
 exit status: 0 done, whatever the mark; 2 the call or the submission is unusable; 1 our fault"""
+
+
+def program() -> NoReturn:
+    """`main` as a whole process, which starts and ends as quickly as it can."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers need the other cores
+    gc.set_threshold(100_000)  # importing makes many objects and little garbage
+    status = main()
+    gc.freeze()  # spares the collections at exit
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,12 +8,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.cli.options import add_course_options, add_trust_option
 from grader.errors import UsageError
-from grader.result import Result
 from grader.sandbox import open_sandbox
-from grader.sandbox.protocol import Sandbox
+
+if TYPE_CHECKING:
+    from grader.result import Result
+    from grader.sandbox.protocol import Sandbox
 
 STANDARD_INPUT = Path("-")
 

@@ -36,6 +36,15 @@ class Diagnoses:
         variants = {found.variant if (found := self.of(trial)) else () for trial in failed}
         return variants.pop() or None if len(variants) == 1 else None
 
+    def charged_elsewhere(self, trial: Trial) -> str | None:
+        """The other method that pays for the mistake behind this failure, if there is one."""
+        found = self.of(trial)
+        if found is None or not found.variant or not isinstance(found.variant[-1], Mistake):
+            return None
+        mistake, target = found.variant[-1], trial.check.target
+        payer = mistake.charged_in(target)
+        return payer if payer != target and mistake in (self.variant_of(payer) or ()) else None
+
     def helper_mistakes(self, target: str) -> Variant:
         """The known mistakes in the functions that the target uses."""
         helpers = self._trials.assignment.helpers_of(target)

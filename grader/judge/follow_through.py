@@ -91,12 +91,13 @@ class FollowThrough:
     def _comparison(self, trial: Trial, culprits: list[str]) -> bool:
         """The caller does what the reference caller does, given the same helpers."""
         check, key, live = trial.check, self._trials.key, self._trials.live
+        if live is not None and self._passes_on_stand_ins(check, culprits, live):
+            return True
+        # The key has the reference caller's output on helpers with known mistakes.
         mistakes = self._diagnoses.helper_mistakes(check.target)
         if mistakes and self._reproduced(trial, lambda c: key.outcomes(check, (*mistakes, *c))):
             return True
-        if live is None:
-            return False
-        return self._passes_on_stand_ins(check, culprits, live) or self._reproduced(
+        return live is not None and self._reproduced(
             trial, partial(self._reference_on_helpers, check, culprits, live)
         )
 

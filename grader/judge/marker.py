@@ -135,6 +135,8 @@ class Marker:
                 return _for_a_reader(check, bystanders[0])
             if rerun and not rerun.passed:
                 return self._lost(rerun, culprits, shrink=False)
+        if payer := self._diagnoses.charged_elsewhere(trial):
+            return _excused(check, [payer])
         return self._lost(trial, culprits + bystanders, shrink=True)
 
     def _lost(self, trial: Trial, caused_by: list[str], *, shrink: bool) -> Item:
@@ -148,7 +150,7 @@ class Marker:
         item.evidence = evidence(self._targets[check.target], outcome, problem, trials.outline)
         if diagnosis := self._diagnoses.of(trial):
             item.diagnosis, item.mistake = diagnosis.text, diagnosis.name
-            if diagnosis.credit and self._does_something(check.target):
+            if diagnosis.credit and (diagnosis.variant or self._does_something(check.target)):
                 item.status, item.score = "partial", round(diagnosis.credit * check.points, 6)
         elif trial.expected is not None and not trial.fault_kinds:
             values = [trial.outcomes[index].value for index in trial.failures[:3]]

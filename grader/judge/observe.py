@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from grader.rubric.checks import Check
 from grader.rubric.compare import Tolerance, difference
 from grader.rubric.failure import Failure, Problem
 from grader.rubric.recipes import Case
-from grader.sandbox.protocol import Call, Reply
+from grader.sandbox.protocol import Call, Repeated, Reply
 
 
 class Outcome(Struct):
@@ -43,7 +43,7 @@ def launch(
     if check.body is not None or session.setting.stand_ins is not None:
         return lambda: [_run_case(session, check, case, reference) for case in cases]
     session.begin_case(cases[0].seed)
-    calls = [_call(session, check, case) for case in cases]
+    calls = _calls(check.target, _action(session, check), tuple(cases))
     replies = session.launch(check.target, calls)
     return lambda: list(map(partial(_outcome, session, check), calls, replies()))
 
@@ -94,9 +94,13 @@ def _same(ours: Any, theirs: Any, tolerance: Tolerance) -> bool:
         return False
 
 
-def _call(session: Session, check: Check, case: Case) -> Call:
-    is_value = session.assignment.targets[check.target].is_value
-    return Call(check.target, case.args, action="get" if is_value else "call")
+@lru_cache(maxsize=512)
+def _calls(target: str, action: Literal["get", "call"], cases: tuple[Case, ...]) -> Repeated:
+    return Repeated(Call(target, case.args, action=action) for case in cases)
+
+
+def _action(session: Session, check: Check) -> Literal["get", "call"]:
+    return "get" if session.assignment.targets[check.target].is_value else "call"
 
 
 def _outcome(session: Session, check: Check, call: Call, reply: Reply) -> Outcome:
@@ -113,7 +117,7 @@ def _outcome(session: Session, check: Check, call: Call, reply: Reply) -> Outcom
 def _run_case(session: Session, check: Check, case: Case, reference: Callable[[], Code]) -> Outcome:
     session.begin_case(case.seed)
     if check.body is None:
-        call = _call(session, check, case)
+        call = Call(check.target, case.args, action=_action(session, check))
         return _outcome(session, check, call, session.call(check.target, [call])[0])
     extra = {"reference": reference()} if check.needs_reference else {}
     try:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import random
 import tempfile
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -15,10 +16,12 @@ from grader.judge.trials import Trial, Trials
 from grader.rubric.failure import Problem
 from grader.rubric.recipes import Case
 
-MOST_CALLS = 40
+MOST_CALLS = 60
+SEEDS = 12
 SLOW_CASE = 0.02  # seconds; a search with slower cases is not worth the wait
 
 Example = tuple[Case, Outcome, Problem]
+Draw = tuple[tuple[int, ...], int]
 
 
 def smallest_failure(trials: Trials, trial: Trial, *, search: bool) -> Example:
@@ -41,34 +44,44 @@ def _size(example: Example) -> int:
 
 
 def _search(trials: Trials, key: LiveKey, trial: Trial) -> Example | None:
-    """Let Hypothesis shrink over the recipe's parameters, with round numbers."""
+    """Among round numbers, by the places of the recipe's parameters and a seed."""
     check, recipe = trial.check, trial.check.recipe
-    tried: dict[Any, Example | None] = {}
+    tried: dict[Draw, Example | None] = {}
 
-    def attempt(drawn: tuple[tuple[int, ...], int]) -> Example | None:
-        if drawn not in tried and len(tried) < MOST_CALLS:
-            places, seed = drawn
+    def attempt(draw: Draw) -> Example | None:
+        if draw not in tried and len(tried) < MOST_CALLS:
+            places, seed = draw
             chosen = zip(recipe.choices.items(), places, strict=True)
             case = recipe.round_case({n: values[i] for (n, values), i in chosen}, seed, key.code)
             is_comparison = check.style == "comparison"
             expected = key.under(None, check, trial.convention, [case]) if is_comparison else None
             [outcome] = trials.launch(check, [case])()
             [problem] = problems(check, [outcome], expected)
-            tried[drawn] = (case, outcome, problem) if problem else None
-        return tried.get(drawn)
+            tried[draw] = (case, outcome, problem) if problem else None
+        return tried.get(draw)
 
+    # A hang here must not stop the target, nor the end of the budget change its mark.
+    with trials.student.within(Setting()), suppress(OutOfTime):
+        simplest = (0,) * len(recipe.choices)
+        for seed in range(SEEDS):
+            if example := attempt((simplest, seed)):
+                return example
+        sizes = [len(values) for values in recipe.choices.values()]
+        best = _shrunk(sizes, lambda draw: attempt(draw) is not None)
+        return tried[best] if best else None
+    return None
+
+
+def _shrunk(sizes: list[int], fails: Callable[[Draw], bool]) -> Draw | None:
     with tempfile.TemporaryDirectory() as home:
         from hypothesis import configuration, errors, find, settings, strategies
 
         configuration.set_hypothesis_home_dir(home)  # or it writes in the user's folder
-        places = [strategies.integers(0, len(values) - 1) for values in recipe.choices.values()]
-        draws = strategies.tuples(strategies.tuples(*places), strategies.integers(0, 9))
-        options = settings(max_examples=MOST_CALLS // 2, database=None, deadline=None)
+        places = strategies.tuples(*(strategies.integers(0, size - 1) for size in sizes))
+        draws = strategies.tuples(places, strategies.integers(0, SEEDS - 1))
+        options = settings(max_examples=MOST_CALLS // 3, database=None, deadline=None)
         try:
-            with trials.student.within(Setting()):  # a hang here must not stop the target
-                best = find(
-                    draws, lambda d: bool(attempt(d)), settings=options, random=random.Random(0)
-                )
-        except (errors.NoSuchExample, OutOfTime):
+            best: Draw = find(draws, fails, settings=options, random=random.Random(0))
+        except errors.NoSuchExample:
             return None
-        return tried[best]
+    return best

@@ -27,6 +27,7 @@ class Loader:
         self._finder = Finder(files, program.wanted)
         self._runtime = Runtime(program, files, self._finder)
         self._sources = {source.filename: source for source in files.own}
+        self._resolved: dict[str, Any] = {}
         self.outline = outlining.outline(files, self._finder)
         if program.rules:
             from grader.loading.rules import check_rules
@@ -36,8 +37,9 @@ class Loader:
 
     def resolve(self, name: str) -> Any:
         """The wanted object. Raises `Unavailable`, or what the code that defines it raises."""
-        value = self._defined(name)
-        return self._runtime.patched(name, lambda: value)[0]
+        if name not in self._resolved:
+            self._resolved[name] = self._defined(name)
+        return self._runtime.patched(name, lambda: self._resolved[name])[0]
 
     def _defined(self, name: str) -> Any:
         finder = self._finder

@@ -145,6 +145,8 @@ class Runtime:
 
     def patched(self, name: str, find: Callable[[], Any]) -> tuple[Any, bool]:
         """The value to use for a name, and whether a patch covers it."""
+        if not self._patches:
+            return find(), False
         value = UNDEFINED
         if self._setting_up or not any(name in patch.names for patch in self._patches):
             value = find()

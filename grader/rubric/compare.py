@@ -55,6 +55,8 @@ def difference(
 
 
 def _compare(actual: Any, expected: Any, tolerance: Tolerance, name: str) -> None:
+    if type(actual) is type(expected) is float and tolerance.within(actual, expected):
+        return
     if isinstance(expected, np.ndarray) and expected.ndim:
         _compare_arrays(actual, expected, tolerance, name)
     elif isinstance(expected, dict):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Collection
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +30,8 @@ class Course:
         """`data` holds files to use in place of the assignment's own."""
         if id not in (ids := self.ids()):
             raise UsageError(f"There is no assignment {id!r}. Choose from {', '.join(ids)}.")
-        folder = self.folder / "reference" / id
-        assignment = load_rubric(folder / RUBRIC, id, self.folder / "data" / id)
+        assignment = self._rubric(id)
+        folder = assignment.folder
         names = assignment.files + assignment.given
         for name in names:
             if names.count(name) > 1 or name in (RUBRIC, MISTAKES, MARKING):
@@ -44,9 +45,8 @@ class Course:
 
     def recognise(self, names: Collection[str], data: Path | None = None) -> Assignment:
         """The one assignment that a submission with these file and function names is for."""
-        assignments = [self.assignment(id) for id in self.ids()]
         found = {name.casefold() for name in names}
-        matches = {each.id: found & _names_in(each) for each in assignments}
+        matches = {id: found & _names_in(self._rubric(id)) for id in self.ids()}
         # In a clear case, twice as much speaks for it alone as for any rival alone.
         clear = [
             id
@@ -57,18 +57,16 @@ class Course:
                 if other != id
             )
         ]
-        if len(assignments) == 1:
-            clear = list(matches)
         if not clear:
             likely = [id for id, own in matches.items() if own] or list(matches)
             raise UsageError(
                 "Cannot tell which assignment this is. "
                 f"Add --assignment with one of: {', '.join(likely)}."
             )
-        chosen = next(each for each in assignments if each.id == clear[0])
-        if data is not None:
-            _replace_data(chosen, data)
-        return chosen
+        return self.assignment(clear[0], data)
+
+    def _rubric(self, id: str) -> Assignment:
+        return load_rubric(self.folder / "reference" / id / RUBRIC, id, self.folder / "data" / id)
 
 
 def load_rubric(path: Path, id: str, data_folder: Path) -> Assignment:
@@ -137,7 +135,7 @@ def _run(path: Path) -> dict[str, Any]:
     """Run one of an author's files, and report any error at its line there."""
     namespace = {"__name__": path.stem, "__file__": str(path)}
     try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), namespace)
+        exec(SourceFileLoader(path.stem, str(path)).get_code(path.stem) or "", namespace)
     except SyntaxError as error:
         raise AssignmentError(f"{path}, line {error.lineno}: {error.msg}") from error
     except Exception as error:

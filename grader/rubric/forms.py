@@ -107,6 +107,8 @@ def describe(value: Any) -> str:
 
 
 def _numbers(value: Any, name: str) -> Array:
+    if type(value) is np.ndarray and value.dtype == np.float64 and value.size:
+        return value
     if value is None:
         raise Failure(Problem(f"`{name}` is None. Is a `return` missing?"))
     numbers = _as_array(value)

@@ -17,7 +17,7 @@ REDRAWS = 1000
 HANDOUT_EVERY = 5  # one case in this many has the handout's own sizes
 
 
-class Case(Struct):
+class Case(Struct, eq=False):
     parameters: dict[str, Any]
     args: tuple[Any, ...]
     seed: int  # for the student's own random numbers

@@ -77,6 +77,11 @@ class Mistake(Edit):
         self.credit = credit
         self.works_on = works_on
 
+    def charged_in(self, target: str) -> str:
+        """A class's methods share its state, so the mistake costs only in the first one listed."""
+        root = target.partition(".")[0]
+        return next((name for name in self.targets if name.partition(".")[0] == root), target)
+
 
 #: The solution with these edits; the empty variant is the solution itself.
 Variant = tuple[Edit, ...]

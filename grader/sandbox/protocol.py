@@ -35,6 +35,12 @@ class Call(Struct, omit_defaults=True):
     figures: Literal["none", "data", "pictures"] = "none"  # `pictures` adds a PNG to the data
 
 
+class Repeated(list[Call]):
+    """Calls that many workers get unchanged, so that they are encoded only once."""
+
+    request: bytes = b""
+
+
 class Fault(Struct):
     """Why a call gave no value.
 

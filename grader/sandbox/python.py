@@ -66,6 +66,21 @@ class PythonRuntime:
     def perform(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         """Fill in `reply`, or raise. Its value is the program's own object, not yet plain data."""
         before = [_fingerprint(argument) for argument in call.args]
+        if stand_ins or call.watch or call.figures != "none" or self._draws:
+            self._act_observed(call, stand_ins, reply)
+        else:
+            reply.value = self._act(call, reply)
+        if not self._draws and call.figures == "none":
+            pyplot = sys.modules.get("matplotlib.pyplot")
+            self._draws = bool(pyplot and pyplot.get_fignums())
+        if call.action == "new":
+            self._objects.append(reply.value)
+            reply.value = len(self._objects) - 1
+        after = [_fingerprint(argument) for argument in call.args]
+        if after != before:
+            reply.changed = [place for place, mark in enumerate(after) if mark != before[place]]
+
+    def _act_observed(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         with ExitStack() as stack:
             for name, function in stand_ins.items():
                 stack.enter_context(self._loader.patch(name, _replacing_by(function)))
@@ -76,20 +91,10 @@ class PythonRuntime:
                 if self._draws:  # unasked: spare it the cost of rendering and of old figures
                     stack.enter_context(capture(pictures=False))
                 reply.value = self._act(call, reply)
-                pyplot = sys.modules.get("matplotlib.pyplot")
-                self._draws |= bool(pyplot and pyplot.get_fignums())
             else:
                 with capture(call.figures == "pictures") as drawn:
                     reply.value = self._act(call, reply)
                     reply.figures = drawn.figures(reply.value)
-        if call.action == "new":
-            self._objects.append(reply.value)
-            reply.value = len(self._objects) - 1
-        reply.changed = [
-            position
-            for position, argument in enumerate(call.args)
-            if before[position] is not None and before[position] != _fingerprint(argument)
-        ]
 
     def _act(self, call: Call, reply: Reply) -> Any:
         if call.on is None:
@@ -126,7 +131,7 @@ def _fingerprint(argument: object) -> object:
     """Differs if the argument has changed. None for one that cannot change."""
     if isinstance(argument, np.ndarray):
         return argument.shape, argument.tobytes()
-    if not isinstance(argument, list | tuple | dict):
+    if not isinstance(argument, (list, tuple, dict)):
         return None
     packer = Packer(bounded=False)
     try:

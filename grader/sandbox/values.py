@@ -66,11 +66,13 @@ class Packer:
             self._add_array(value, depth)
         elif kind is tuple or kind is list:
             self._add_entries("tuple" if kind is tuple else "list", value, depth)
+        elif kind is np.float64:
+            self.tokens.append(float(value))
         elif isinstance(value, str):
             self.tokens.append(valid_text(str.__str__(value)))
         elif isinstance(value, int):
             self.tokens.append(int(value) if -(2**63) <= value < 2**64 else _as_float(value))
-        elif isinstance(value, Mapping):
+        elif kind is dict or isinstance(value, Mapping):
             pairs = (part for key in value for part in (_as_key(key), value[key]))
             self._add_entries("dict", pairs, depth)
         elif isinstance(value, Opaque):
@@ -158,7 +160,7 @@ def _as_key(key: object) -> object:
 
 def _cells(shape: tuple[int, ...]) -> int:
     """Counts an empty axis as one, since an array of shape (10**9, 0) is costly to print."""
-    return math.prod([length or 1 for length in shape])
+    return math.prod(shape) or math.prod([length or 1 for length in shape])
 
 
 class Allowance:
@@ -190,7 +192,7 @@ class Unpacker:
 
     def _take(self, depth: int) -> Any:
         mark = next(self._tokens)
-        if not isinstance(mark, Mark):
+        if type(mark) is not Mark:
             return mark
         if depth > MAX_DEPTH:
             raise ValueError("too deep")

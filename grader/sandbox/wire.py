@@ -119,7 +119,7 @@ _encode = msgspec.msgpack.Encoder().encode
 
 def frame(message: Message, values: Iterable[object] = ()) -> bytes:
     """Raises `Unsendable` where the judge would refuse the frame."""
-    bounded = isinstance(message, Answer | Ask)
+    bounded = type(message) in (Answer, Ask)
     packer = Packer(bounded)
     for value in values:
         packer.add(value)

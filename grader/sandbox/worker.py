@@ -14,7 +14,7 @@ from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.heavy import HEAVY
 from grader.sandbox.meter import TICK, Meter
-from grader.sandbox.protocol import Call, Fault, Reply, StandIns
+from grader.sandbox.protocol import Call, Fault, Repeated, Reply, StandIns
 from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
 from grader.sandbox.values import Allowance, Malformed, Unpacker
 
@@ -165,9 +165,10 @@ class ProcessWorker:
     ) -> None:
         if self._batch[0]:  # the last batch was abandoned
             self._retire()
-        bare = [msgspec.structs.replace(call, args=(), kwargs={}) for call in calls]
-        values = [part for call in calls for part in (tuple(call.args), call.kwargs)]
-        request = wire.frame(wire.Batch(bare, list(stand_ins or ())), values)
+        if isinstance(calls, Repeated) and not stand_ins:
+            request = calls.request = calls.request or _request(calls, [])
+        else:
+            request = _request(calls, list(stand_ins or ()))
         self._batch = (calls, seconds, stand_ins or {})
         if calls and not self._unreadable:
             self._current().process.write(request)
@@ -295,3 +296,9 @@ class ProcessWorker:
         except _Ended:  # the program had forged the dump
             self._retire()
             return []
+
+
+def _request(calls: Sequence[Call], stand_ins: list[str]) -> bytes:
+    bare = [msgspec.structs.replace(call, args=(), kwargs={}) for call in calls]
+    values = [part for call in calls for part in (tuple(call.args), call.kwargs)]
+    return wire.frame(wire.Batch(bare, stand_ins), values)

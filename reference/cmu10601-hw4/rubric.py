@@ -131,14 +131,17 @@ def objectives(rng, tol, change):
     return old, old + change * tol, tol
 
 
-@recipe(n=[6, 70, 90, 120, 150], p=[2, 3, 5, 10, 12], handout={"p": 10})
-def training_set(rng, n, p):
-    """Labels that no boundary separates, so that the ascent converges in a few dozen steps."""
-    X = rng.normal(size=(n, p))
-    y = (X[:, :1] + rng.normal(scale=2.5, size=(n, 1)) > -0.8).astype(float)
+@recipe(p=range(2, 14), handout={"p": 10})
+def training_set(rng, p):
+    """Labels that no boundary separates, and a scale at which eta = 0.01 converges quickly."""
+    n = 6 if p == 2 else 90
+    X = rng.normal(scale=5 if p == 2 else 1.4, size=(n, p))
+    y = (X[:, :1] + rng.normal(scale=5, size=(n, 1)) > -1).astype(float)
     repeats = n // 3
     X[-repeats:], y[-repeats:] = X[:repeats], 1 - y[:repeats]
-    assume(2 * y.sum() != n)
+    assume(
+        np.linalg.norm(X, 2) ** 2 < 400 and np.linalg.norm(X, -2) ** 2 > 40
+    )  # no overshoot, no crawl
     return X, y
 
 
@@ -425,7 +428,7 @@ def boundary_plot(student, X, y, w):
 def shows_examples(student, X, y, w):
     """The examples are drawn in the two strongest features: label 1 in blue, label 0 in red."""
     axes, features = boundary_plot(student, X, y, w)
-    for label, colour in ((1, "blue"), (0, "red")):
+    for label, colour in enumerate(["red", "blue"]):
         points = X[y.ravel() == label][:, features]
         require(shows_points(axes, points, colour), f"Label {label} should be {colour}.")
 

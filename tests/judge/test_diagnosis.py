@@ -115,3 +115,40 @@ def test_a_known_mistake_is_named_however_it_is_written(logits, mistake):
 def test_a_student_keeps_one_convention_across_the_cases():
     wavering = ("np.array(objVals)", "np.array(objVals)[len(objVals) % 2 :]")
     assert items(grade_lr(change=[wavering]), "LR_GradientAscent")[0].status == "failed"
+
+
+def test_a_mistake_that_shows_in_two_methods_costs_in_one(tmp_path):
+    solution = """
+        class Summary:
+            def __init__(self, x):
+                self.centre = x.mean()
+
+            def above(self):
+                return self.centre + 1
+
+            def below(self):
+                return self.centre - 1
+    """
+    rubric = """
+        @recipe()
+        def numbers(rng):
+            return rng.normal(size=3)
+
+        part = hw.question("1", "Q")
+        for method in ("above", "below"):
+            code.function(f"Summary.{method}", {"y": scalar})
+
+            @part.compares(f"Summary.{method}", numbers, points=1, cases=5)
+            def value(code, x, method=method):
+                "Is right."
+                return getattr(code.Summary(x), method)()
+    """
+    mistakes = """
+        from grader import Mistake
+        METHODS = ["Summary.above", "Summary.below"]
+        MISTAKES = [Mistake(METHODS, "sum", change={"mean": "sum"}, hint="Look.")]
+    """
+    course = write_course(tmp_path, solution, rubric, mistakes=mistakes)
+    above, below = grade_work(course, solution.replace("mean", "sum")).items
+    assert (above.mistake, above.score) == ("sum", 0)
+    assert (below.caused_by, below.score) == (["Summary.above"], 1)
