@@ -1,4 +1,4 @@
-"""What a worker is asked to load, and what it finds there before any of it runs."""
+"""What a worker is asked to load, what it finds there, and why a call of it gave no value."""
 
 from __future__ import annotations
 
@@ -64,3 +64,15 @@ class Outline(Struct):
     ambiguous: dict[str, str] = {}  # wanted name -> the rival files, for a person to decide
     breaches: list[Breach] = []
     notes: list[str] = []  # what was done to read the files
+
+
+class Fault(Struct):
+    """Why a call gave no value.
+
+    `missing`: not defined or not implemented. `error`: an exception, a syntax error, or a result
+    that cannot be sent. `timeout` and `crashed` (memory too) end the worker's process.
+    """
+
+    kind: Literal["missing", "error", "timeout", "crashed"]
+    message: str  # plain words for the student
+    frames: list[Frame] = []  # the program's own, outermost first

@@ -55,7 +55,8 @@ class Marker:
 
     def item(self, check: Check) -> Item:
         try:
-            return self._mark(check)
+            with np.errstate(all="ignore"):  # a student's numbers may overflow in a comparison
+                return self._mark(check)
         except OutOfTime:
             message = "The time for the whole submission ran out before this check was done."
             return new_item(check, "pending", message)

@@ -10,10 +10,11 @@ from typing import Any, NoReturn
 
 from msgspec import Struct
 
+from grader.program import Fault
 from grader.result import Picture, Regions
 from grader.rubric.assignment import Assignment
 from grader.rubric.failure import Failure, Problem
-from grader.sandbox.protocol import Call, Fault, Reply, StandIns, Worker
+from grader.sandbox.protocol import Call, Reply, StandIns, Worker
 
 #: Makes, afresh for each case, the replacements for helpers inside the program.
 MakeStandIns = Callable[[], StandIns]

@@ -16,8 +16,9 @@ import numpy as np
 
 from grader.judge.proxies import digest
 from grader.judge.session import Session
+from grader.program import Fault
 from grader.rubric.failure import Failure, Problem
-from grader.sandbox.protocol import Call, Fault, StandIns
+from grader.sandbox.protocol import Call, StandIns
 
 DECAY = 0.7
 FLOOR = 1e-9  # keeps a made-up probability clear of log(0)

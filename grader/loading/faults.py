@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from grader.program import Fault
 from grader.result import Frame
-from grader.sandbox.protocol import Fault
 
 #: The builtin that stands for code with a syntax error. It takes the code's first line.
 BROKEN = "__syntax_error__"

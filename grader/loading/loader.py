@@ -12,9 +12,8 @@ from grader.loading.files import Files
 from grader.loading.finding import Finder
 from grader.loading.module import UNDEFINED
 from grader.loading.runtime import Patch, Runtime
-from grader.program import Program
+from grader.program import Fault, Program
 from grader.result import Frame
-from grader.sandbox.protocol import Fault
 
 Wrap = Callable[[Any], Any]
 

@@ -13,8 +13,8 @@ from grader.loading import dialect, syntax
 from grader.loading.faults import UNREADABLE, syntax_fault
 from grader.loading.slicing import Slicer
 from grader.loading.statements import Statement, top_level
+from grader.program import Fault
 from grader.result import Frame, Listing
-from grader.sandbox.protocol import Fault
 
 _PASTED_SPACES = {0xA0: " ", 0x202F: " ", 0x3000: " ", 0x200B: "", 0xFEFF: ""}
 

@@ -203,9 +203,6 @@ class Assignment:
             raise AssignmentError(f"{name} is not declared: add `.function({name!r}, ...)` first")
         return self.targets[name]
 
-    def checks_of(self, target: str, style: str) -> list[Check]:
-        return [check for check in self.checks if (check.target, check.style) == (target, style)]
-
     def helpers_of(self, target: str) -> list[str]:
         """What the target uses, directly or not, in the order of declaration."""
         found = set(self.targets[target].uses)

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from msgspec import Struct
 
-from grader.sandbox.protocol import Fault
+from grader.program import Fault
 
 
 class Problem(Struct):

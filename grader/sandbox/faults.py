@@ -13,9 +13,9 @@ import msgspec
 import numpy as np
 
 from grader.loading import Loader, Unavailable
+from grader.program import Fault
 from grader.result import Frame
 from grader.sandbox.console import Refused
-from grader.sandbox.protocol import Fault
 from grader.sandbox.values import Unsendable, valid_text
 from grader.sandbox.wire import MAX_FRAMES, MAX_TEXT
 

@@ -8,8 +8,7 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from grader.figures import Figure
-from grader.program import Outline, Program
-from grader.result import Frame
+from grader.program import Fault, Outline, Program
 
 
 class Opaque(Struct, frozen=True):
@@ -39,18 +38,6 @@ class Repeated(list[Call]):
     """Calls that many workers get unchanged, so that they are encoded only once."""
 
     request: bytes = b""
-
-
-class Fault(Struct):
-    """Why a call gave no value.
-
-    `missing`: not defined or not implemented. `error`: an exception, a syntax error, or a result
-    that cannot be sent. `timeout` and `crashed` (memory too) end the worker's process.
-    """
-
-    kind: Literal["missing", "error", "timeout", "crashed"]
-    message: str  # plain words for the student
-    frames: list[Frame] = []  # the program's own, outermost first
 
 
 class Watched(Struct):

@@ -14,12 +14,12 @@ import numpy as np
 import numpy.random
 
 from grader.loading import Loader
-from grader.program import Outline, Program
+from grader.program import Fault, Outline, Program
 from grader.result import Frame
 from grader.sandbox.capture import capture
 from grader.sandbox.console import Console
 from grader.sandbox.faults import describe
-from grader.sandbox.protocol import Call, Fault, Reply, StandIns
+from grader.sandbox.protocol import Call, Reply, StandIns
 from grader.sandbox.values import Packer, Unsendable
 from grader.sandbox.watch import Recorder
 from grader.sandbox.wire import Place

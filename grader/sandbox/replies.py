@@ -10,9 +10,10 @@ import msgspec
 import numpy as np
 
 from grader.figures import Figure
+from grader.program import Fault
 from grader.result import Frame
 from grader.sandbox import wire
-from grader.sandbox.protocol import Call, Fault, Reply, Watched
+from grader.sandbox.protocol import Call, Reply, Watched
 from grader.sandbox.values import Allowance, Malformed, Unpacker
 
 _MAX_LINE = 300

@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.program import Outline, Program
+from grader.program import Fault, Outline, Program
 from grader.result import Frame
-from grader.sandbox.protocol import Call, Fault, Watched
+from grader.sandbox.protocol import Call, Watched
 from grader.sandbox.values import (
     MAX_BLOB,
     Allowance,

@@ -9,12 +9,12 @@ from typing import Any, Protocol
 import msgspec
 
 from grader.errors import GraderError
-from grader.program import Outline, Program
+from grader.program import Fault, Outline, Program
 from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.heavy import HEAVY
 from grader.sandbox.meter import TICK, Meter
-from grader.sandbox.protocol import Call, Fault, Repeated, Reply, StandIns
+from grader.sandbox.protocol import Call, Repeated, Reply, StandIns
 from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
 from grader.sandbox.values import Allowance, Malformed, Unpacker
 

@@ -14,12 +14,12 @@ import msgspec
 from msgspec import Struct
 
 from grader.judge.observe import Outcome
+from grader.program import Fault
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
 from grader.rubric.failure import Problem
 from grader.rubric.recipes import Case
 from grader.rubric.variants import Convention, Edit, Mistake, Variant
-from grader.sandbox.protocol import Fault
 from grader.sandbox.values import Allowance, Packer, Token, Unpacker
 
 PUBLIC_SEED = "public"

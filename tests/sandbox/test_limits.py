@@ -136,7 +136,7 @@ def test_forged_replies_are_cut_down_and_cannot_call_the_judge(sandbox):
     forge = """
         import gc
         from grader.sandbox import serve, wire
-        from grader.sandbox.protocol import Fault
+        from grader.program import Fault
         channel = next(o for o in gc.get_objects() if isinstance(o, serve.Channel))
         long = "x" * 10**6
         channel.send({})

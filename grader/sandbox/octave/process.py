@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from grader.errors import GraderError
-from grader.program import Program
+from grader.program import Fault, Program
 from grader.sandbox import wire
 from grader.sandbox.octave import codec
 from grader.sandbox.octave.staging import Stage
-from grader.sandbox.protocol import Call, Fault, Reply, Worker
+from grader.sandbox.protocol import Call, Reply, Worker
 from grader.sandbox.replies import places_in
 from grader.sandbox.values import Allowance, Malformed, Unsendable
 from grader.sandbox.watch import Recorder

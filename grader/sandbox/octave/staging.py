@@ -16,10 +16,9 @@ from msgspec.structs import replace
 
 from grader.loading.octave import Finder, Function, outline
 from grader.loading.octave.source import NOT_IMPLEMENTED, Source
-from grader.program import Program
+from grader.program import Fault, Program
 from grader.result import Frame
 from grader.sandbox.octave.installation import HOME
-from grader.sandbox.protocol import Fault
 from grader.sandbox.wire import Place
 
 _OWN = "own__"  # before the name of a graded function's file, since its wrapper has the plain name
