@@ -50,7 +50,7 @@ def evidence(target: Target, outcome: Outcome, problem: Problem, outline: Outlin
 
 def show(name: str, value: Any, differing: Any = None) -> Shown:
     """A table for a vector or a matrix, cut down to the part where it first differs."""
-    if isinstance(value, bool | np.bool_ | int | float | np.number):
+    if isinstance(value, bool | np.bool_ | int | float | np.integer | np.floating):
         return Shown(name, _number(value))
     if isinstance(value, Opaque):
         return Shown(name, f"an object of type {value.type_name}")

@@ -111,6 +111,11 @@ class Marker:
         check = trial.check
         if check.style == "property" and not self._does_something(check.target):
             return _idle(check)
+        if self._targets[check.target].is_value:  # a number that agrees with one's own run
+            called = {step.target for outcome in trial.outcomes for step in outcome.steps}
+            for name in self._targets:
+                if name in called - {check.target} and self._trials.is_trivial(name):
+                    return _idle(check, name)
         return new_item(check, "passed")
 
     def _failed(self, trial: Trial) -> Item:
@@ -176,8 +181,9 @@ def _for_a_reader(check: Check, absent: str) -> Item:
     return new_item(check, "pending", message)
 
 
-def _idle(check: Check) -> Item:
-    message = f"This counts once `{check.target}` gives results that depend on its input."
+def _idle(check: Check, function: str = "") -> Item:
+    name = function or check.target
+    message = f"This counts once `{name}` gives results that depend on its input."
     return new_item(check, "failed", message)
 
 

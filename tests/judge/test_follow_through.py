@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.grading import grade_lr, items, lost
+from tests.support.grading import LR_FILE, grade_files, grade_lr, items, lost, solution
 
 GRADIENT = "return design.T @ (yTrain - probabilities)"
 MEAN = (GRADIENT, f"{GRADIENT} / len(XTrain)")
@@ -78,3 +78,10 @@ def test_an_ascent_that_bypasses_the_helpers_is_shown_the_rule():
     [item] = [item for item in grade_lr(change=[inline]).items if item.status != "passed"]
     assert "LR_CheckConv" in item.message
     assert item.evidence.frames[0].text.startswith("def LR_GradientAscent")
+
+
+def test_a_number_that_agrees_with_a_constant_function_earns_nothing():
+    constant = solution().replace("return yHat, int(np.sum(yHat != yTest))", "return yTest * 0, 7")
+    result = grade_files({LR_FILE: constant, "answers.py": "TEST_ERRORS = 7"}, only=["2e"])
+    assert result.score == 0
+    assert "LR_PredictLabels" in result.items[0].message
