@@ -48,11 +48,12 @@ def run(args: Namespace) -> int:
         assignment, args.to, seconds=args.time_limit, megabytes=args.memory, choice=args.choose
     )
     folder = args.out or Path(f"{args.id}-{args.to}")
-    for name, content in build(job, assignment, [*requirements(assignment), *args.package]).items():
+    files = build(job, assignment, [*requirements(assignment), *args.package])
+    for name, content in files.items():
         write_atomically(folder / name, content)
         if content.startswith(b"#!"):
             (folder / name).chmod(0o755)
-        print(f"Wrote {folder / name}")
+    print(*(f"Wrote {folder / name}" for name in files), sep="\n")
     print("The bundle holds the solution, so keep it from students.\n\nNext:")
     steps = [*PLATFORMS[args.to].steps(job), "Hand in the solution once, and check its mark."]
     for number, step in enumerate(steps, 1):

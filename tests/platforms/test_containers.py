@@ -15,6 +15,7 @@ from tests.support.platforms import (
     export,
     lay_out,
     run_in_container,
+    write_tiny_course,
     write_work,
 )
 
@@ -40,11 +41,12 @@ import grader, pathlib
 
 @pytest.fixture
 def hand_in(images, course, tmp_path):
-    def run(platform, body, **options):
+    def run(platform, body, *options, landlock=True, **changes):
+        own = write_tiny_course(tmp_path / "own", **changes) if changes else course
         source = body and SOLUTION.replace("return 2 * x", body)
-        bundle = export("tiny", platform, tmp_path / "bundle", "--course", course.folder)
+        bundle = export("tiny", platform, tmp_path / "bundle", "--course", own.folder, *options)
         job = lay_out(platform, bundle, write_work(tmp_path / "work", source), tmp_path / "job")
-        return run_in_container(platform, images[platform], job, **options)
+        return run_in_container(platform, images[platform], job, landlock=landlock)
 
     return run
 
@@ -82,8 +84,9 @@ def test_an_empty_submission_is_told_so(hand_in, platform):
     assert "is empty" in seen.text
 
 
-def test_code_that_needs_more_memory_than_gradescope_has_is_pending(hand_in):
-    seen = hand_in("gradescope", HUNGRY)
+@pytest.mark.parametrize("megabytes", [768, 1400], ids=["refused", "killed by the kernel"])
+def test_code_that_needs_more_memory_than_gradescope_has_is_pending(hand_in, megabytes):
+    seen = hand_in("gradescope", HUNGRY, "--memory", megabytes, seconds=20)
     assert (seen.score, seen.parsed["extra_data"]["pending"]) == (4, 6)
     assert "ran out of memory" in seen.text
 
@@ -103,7 +106,8 @@ def test_without_landlock_an_ordinary_user_records_no_mark(hand_in, platform):
 
 
 @pytest.mark.parametrize(
-    ("platform", "example"), [("gradescope", f"{CMU}-octave"), ("autolab", CMU)]
+    ("platform", "example"),
+    [("gradescope", f"{CMU}-octave"), ("markus", f"{CMU}-octave"), ("autolab", CMU)],
 )
 def test_a_real_homework_gets_the_same_marks(images, octave, tmp_path, platform, example):
     work = CHECKOUT / "examples" / example
