@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class MadeUp:
         arity = len(self._oracle().worker.outline.definitions[name].parameters)
 
         def stand_in(*passed: Any) -> Any:
-            args = passed[:arity]
+            args = tuple(map(_plain, passed[:arity]))
             samples = [_sample(arg) for arg in args]
             age = seen.setdefault(digest(samples), len(seen))
             return _imitate(self._model(name, args), args, _phase(samples), age)
@@ -74,6 +75,14 @@ class MadeUp:
                 raise Failure(Problem(f"It calls `{name}` with arguments that do not fit."))
             self._models[slot] = reply.value
         return self._models[slot]
+
+
+def _plain(value: Any) -> Any:
+    """One spelling for numbers that a caller may keep in a list, or in an array of one."""
+    if isinstance(value, list):
+        with suppress(TypeError, ValueError):
+            value = np.array(value, float)
+    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
 
 
 def _sample(value: Any) -> Any:
@@ -103,7 +112,8 @@ def _imitate(model: Any, args: tuple[Any, ...], phase: float, age: int) -> Any:
         return age >= 3 + math.frexp(smallest)[1] % 5
     if not isinstance(model, float | np.ndarray):
         return age
-    values = FLOOR + DECAY**age * (0.5 + 0.4 * np.sin(phase + np.arange(np.size(model))))
+    # Small, so that they are safe as weights and as probabilities.
+    values = FLOOR + DECAY**age * (0.15 + 0.1 * np.sin(phase + np.arange(np.size(model))))
     if isinstance(model, float):
         return float(values[0])
     # A caller that keeps its vectors flat has a helper that does the same.

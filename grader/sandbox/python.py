@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import random
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -83,7 +85,7 @@ class PythonRuntime:
     def _act_observed(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         with ExitStack() as stack:
             for name, function in stand_ins.items():
-                stack.enter_context(self._loader.patch(name, _replacing_by(function)))
+                stack.enter_context(self._loader.patch(name, partial(_standing_in, function)))
             for name in call.watch:
                 recorder = stack.enter_context(Recorder(name, call, reply))
                 stack.enter_context(self._loader.patch(name, recorder.wrap))
@@ -115,8 +117,18 @@ class PythonRuntime:
             return target(*call.args, **call.kwargs)
 
 
-def _replacing_by(replacement: Any) -> Callable[[Any], Any]:
-    return lambda _original: replacement
+def _standing_in(replacement: Callable[..., Any], original: Any) -> Callable[..., Any]:
+    """The replacement gets each argument in its place, however the program passes it."""
+    if not inspect.isfunction(original):
+        return replacement
+    signature = inspect.signature(original)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        return replacement(*bound.args, **bound.kwargs)
+
+    return call
 
 
 def _seed(seed: int) -> None:

@@ -85,3 +85,30 @@ def test_a_number_that_agrees_with_a_constant_function_earns_nothing():
     result = grade_files({LR_FILE: constant, "answers.py": "TEST_ERRORS = 7"}, only=["2e"])
     assert result.score == 0
     assert "LR_PredictLabels" in result.items[0].message
+
+
+@pytest.mark.parametrize(
+    ("style", "old", "new"),
+    [
+        ("loops", "grad[j][0] += error", "grad[j][0] += 2 * error"),
+        ("loops", "w[0] + eta * g[0]", "w[0] + eta * g[9]"),
+        ("flat", "np.ravel(wHat) + eta", "np.ravel(wHat)[9] + eta / 0"),
+        ("flat", "np.abs(oldObj - newObj)", "np.abs(oldObj - newObj, 1, 2)"),
+        ("matrices", "(oldObj - newObj) ** 2", "(oldObj - newObj)[5]"),
+        ("matrices", "signed @ wHat", "wHat @ signed"),
+    ],
+)
+def test_follow_through_does_not_depend_on_the_callers_style(style, old, new):
+    source = solution(name=f"alternatives/{style}/{LR_FILE}")
+    assert old in source
+    result = grade_files({LR_FILE: source.replace(old, new)}, only=["2c"])
+    assert len(lost(result)) == 1
+    assert not result.pending
+
+
+def test_a_helper_may_be_called_by_keyword():
+    keywords = (
+        "LR_CalcGrad(XTrain, yTrain, wHat),",
+        "LR_CalcGrad(XTrain, wHat=wHat, yTrain=yTrain),",
+    )
+    assert lost(grade_lr(change=[RAISES, keywords])) == {"LR_CalcGrad"}

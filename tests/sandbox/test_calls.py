@@ -167,7 +167,7 @@ def test_watching_keeps_a_repeated_data_set_once_and_fewer_calls_of_new_ones(wor
 
 def test_a_stand_in_may_call_another_worker_and_lasts_one_batch(either, worker):
     with started(either, "def step(w, rate): return w + 10 * rate") as other:
-        stand_ins = {"step": lambda w, rate: value_of(other, "step", w, rate)}
+        stand_ins = {"step": lambda w, scale, rate: value_of(other, "step", w, rate)}
         assert run(worker, Call("train", (3,)), stand_ins=stand_ins)[0].value == 60
     assert value_of(worker, "train", 3) == 6
 
@@ -175,7 +175,7 @@ def test_a_stand_in_may_call_another_worker_and_lasts_one_batch(either, worker):
 def test_a_stand_in_that_raises_ends_the_process(worker):
     generation = worker.generation
     with pytest.raises(ZeroDivisionError):
-        run(worker, Call("train", (3,)), stand_ins={"step": lambda w, rate: 1 / 0})
+        run(worker, Call("train", (3,)), stand_ins={"step": lambda *_: 1 / 0})
     assert worker.generation == generation + 1
     assert value_of(worker, "train", 3) == 6
 
