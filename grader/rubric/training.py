@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from grader.figures import Series
 from grader.rubric.compare import expect
 from grader.rubric.failure import Failure, defer, require
 from grader.rubric.forms import Array, column, matrix, scalar, sequence
@@ -17,6 +19,7 @@ from grader.sandbox.protocol import Watched
 LOOK_AHEAD = 4  # a loop may also measure its loss on other data between two steps
 RERUNS = 5
 DEVIATIONS = 6
+ROUNDING = 0.006  # of a number that is typed to two decimal places
 
 
 class Iterate(Struct):
@@ -43,7 +46,8 @@ class Iterate(Struct):
 
 class Descent(Struct):
     steps: list[Iterate]  # of a long run, the first and the last ones
-    ends: tuple[Array, Array]  # the last weights seen, and those one step further
+    # Where it may have ended: the last call may be for a step, or only for the final loss.
+    ends: list[Array]
 
 
 def find_descent(calls: Sequence[Watched], name: str) -> Descent:
@@ -57,31 +61,64 @@ def find_descent(calls: Sequence[Watched], name: str) -> Descent:
     steps = [iterate for iterate in iterates if iterate.rate]
     require(len(steps) > 1, f"The weights do not move in steps along the gradient from `{name}`.")
     last = [iterate for iterate in iterates if iterate.data.shape == steps[-1].data.shape][-1]
-    return Descent(steps, (last.weights, last.weights - steps[-1].rate * last.gradient))
+    further = last.weights - steps[-1].rate * last.gradient
+    return Descent(steps, [steps[-1].weights, last.weights, further])
+
+
+def require_effect(loss: Callable[[Array], float], start: Array, end: Array) -> None:
+    """Constant code agrees with itself, as does an untrained model: neither has results."""
+    before, after = loss(start), loss(end)
+    message = "Training hardly changes the loss. Try another learning rate, or more iterations."
+    require(abs(after - before) > 0.02 * abs(before), message)
 
 
 def expect_reported(
     reported: Any,
-    seen: Sequence[Any],
-    rerun: Callable[[], Any],
+    measure: Callable[[Any], Any],
+    fits: Sequence[Any],
+    refit: Callable[[], Any],
     message: str,
     *,
     name: str,
-    atol: float = 0.006,
 ) -> None:
-    """`reported` is one of the results `seen` in the student's run, give or take rounding.
+    """`reported` is `measure(weights)` for one of the student's `fits`, give or take rounding.
 
-    Failing that, the run may start at random, and `reported` must lie within what `rerun` gives.
+    If `refit()` gives other weights, the start is random, and their spread is allowed for.
     """
-    if any(np.allclose(reported, result, rtol=0.02, atol=atol) for result in seen):
+    seen = [measure(fit) for fit in fits]
+    if any(np.allclose(reported, result, rtol=0.02, atol=ROUNDING) for result in seen):
         return
-    results = [seen[-1], rerun()]
-    if not np.array_equal(*results):
-        results += [rerun() for _ in range(RERUNS - 1)]
-        margin = 5 * atol + DEVIATIONS * np.std(results, axis=0, ddof=1)
+    again = refit()
+    if not np.array_equal(again, fits[-1]):
+        results = [seen[-1], measure(again), *(measure(refit()) for _ in range(RERUNS - 1))]
+        # An error rate moves by whole examples, so a few runs may show no spread at all.
+        margin = 8 * ROUNDING + DEVIATIONS * np.std(results, axis=0, ddof=1)
         if (np.abs(reported - np.mean(results, axis=0)) <= margin).all():
             return
-    expect(reported, seen[-1], message, name=name, rtol=0.02, atol=atol)
+    expect(reported, seen[-1], message, name=name, rtol=0.02, atol=ROUNDING)
+
+
+def expect_best(
+    chosen: int,
+    score: Callable[[Array], tuple[float, float]],
+    fits: Sequence[Array],
+    refit: Callable[[], Sequence[Array]],
+    message: str,
+) -> None:
+    """Of the rival `fits`, the chosen one has the lowest loss or error, which `score` gives."""
+
+    def shortfall(rivals: Sequence[Array]) -> float:
+        losses, errors = np.transpose([score(weights) for weights in rivals])
+        return 0.0 if errors[chosen] == errors.min() else float(losses[chosen] - losses.min())
+
+    expect_reported(0.0, shortfall, [fits], refit, message, name="loss above the lowest")
+
+
+def require_training_label(curve: Series) -> None:
+    """The legend does not call the training set's curve by a held-out set's name."""
+    label = curve.label.casefold()
+    is_misnamed = "train" not in label and re.search(r"\b(val|test)", label)
+    require(not is_misnamed, "The legend gives the training set's curve the other set's name.")
 
 
 def _iterates(calls: Sequence[Watched]) -> Iterator[Iterate]:

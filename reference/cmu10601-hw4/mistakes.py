@@ -189,6 +189,20 @@ MISTAKES = [
         credit=0.5,
     ),
     Mistake(
+        "density",
+        "sigma-under-the-root",
+        change={"np.pi) * sigma)": "np.pi * sigma))"},
+        hint="Under the root goes the variance, and `sigma` is the standard deviation.",
+        credit=0.5,
+    ),
+    Mistake(
+        "density",
+        "not-normalised",
+        change={" / (np.sqrt(2 * np.pi) * sigma)": ""},
+        hint="A density integrates to 1. Yours lacks the factor that sees to that.",
+        credit=0.5,
+    ),
+    Mistake(
         "log_likelihood",
         "wrong-sign",
         change={"return -np.sum(_residuals": "return np.sum(_residuals"},
@@ -211,6 +225,13 @@ MISTAKES = [
         change={"w - eta": "w + eta"},
         hint="This step goes uphill, and f is to be minimised.",
         credit=0.25,
+    ),
+    Mistake(
+        "plot_learning_curve",
+        "with-replacement",
+        change={"permutation(len(XTrain))[:k]": "choice(len(XTrain), k)"},
+        hint="Your subsets are drawn with replacement, so some examples come twice.",
+        credit=0.5,
     ),
     Mistake(
         "plot_learning_curve",

@@ -1,9 +1,13 @@
 """CMU 10-601, homework 4: gradient descent and logistic regression."""
 
+from contextlib import suppress
+from itertools import permutations
+
 import numpy as np
 
 from grader import (
     Assignment,
+    Failure,
     Late,
     assume,
     colour_of,
@@ -27,11 +31,18 @@ from grader import (
     text,
     vector,
 )
+from grader.rubric.training import require_training_label
 
 hw = Assignment("Gradient descent and logistic regression", late=Late(days=2, credit=0.5))
 
 HELPERS = ["LR_CalcObj", "LR_CalcGrad", "LR_UpdateParams", "LR_CheckConv"]
 CLASSIFIER = ["LR_GradientAscent", "LR_PredictLabels"]
+
+
+def noun(value, name):
+    """With or without its article."""
+    return text(value, name).removeprefix("a ").removeprefix("an ")
+
 
 code = hw.file("logistic_regression.py", octave=True)
 code.function("LR_CalcObj", {"obj": scalar})
@@ -59,7 +70,7 @@ answers.function("partial_wj", {"derivative": scalar})
 answers.value("TEST_ERRORS", scalar)
 answers.value("ITERATIONS", scalar)
 answers.function("boundary", {"result": scalar})
-answers.value("BOUNDARY_SHAPE", text)
+answers.value("BOUNDARY_SHAPE", noun)
 
 
 # Inputs
@@ -166,11 +177,12 @@ def weights_and_points(rng, p):
 
 
 @recipe()
-def two_strong_features():
+def two_strong_features(rng):
     """The bias is the largest weight, and the largest feature weight is negative."""
-    X = np.random.default_rng(0).normal(size=(40, 5))
-    w = np.array([[3.0], [0.4], [-2.5], [-0.1], [1.5], [0.2]])
-    return X - X.mean(axis=0), (X[:, 3:4] > X[:, 1:2]).astype(float), w
+    X = rng.normal(size=(40, 8))
+    w = np.r_[3.0, rng.permutation([-2.5, 1.5, 0.4, 0.3, 0.2, 0.1, -0.1, -0.2])]
+    y = (X @ w[1:] > 0).astype(float)
+    return X - X.mean(axis=0), y.reshape(-1, 1), w.reshape(-1, 1)
 
 
 # Problem 1
@@ -198,16 +210,35 @@ def ranks_weights(code, weights, *data):
 
 
 part = hw.question("1d", "Its gradient")
+STEPS = [1e-5, -1e-5]
 
 
-@part.holds("objective_gradient", observations, points=8)
-def is_gradient_of_objective(student, w, x1, x2, y, sigma):
+def require_substance(student, gradient, w, x1, x2, y, sigma):
+    """A made-up f with a constant gradient agrees with itself."""
+    others = student.objective_gradient.each([(w + 1, x1, x2, y, sigma), (w, x1, x2, y + 1, sigma)])
+    is_constant = any(np.array_equal(gradient, other) for other in others)
+    require(not is_constant, "The gradient should depend on both w and y.")
+
+
+@part.holds("objective_gradient", observations, points=4)
+def is_gradient_of_objective(student, w, *data):
     """It agrees with finite differences of your own f."""
-    gradient, other = student.objective_gradient.each((w, x1, x2, t, sigma) for t in (y, y + 1))
-    require(not np.array_equal(gradient, other), "The gradient does not depend on y.")
-    expect_gradient(
-        gradient, lambda ws: student.objective.each((v, x1, x2, y, sigma) for v in ws), w
+    gradient = student.objective_gradient(w, *data)
+    expect_gradient(gradient, lambda ws: student.objective.each((v, *data) for v in ws), w)
+    require_substance(student, gradient, w, *data)
+
+
+@part.holds("objective_gradient", observations, points=4)
+def is_along_gradient(student, w, *data):
+    """It is right apart from its sign or a common factor."""
+    gradient = vector(student.objective_gradient(w, *data), "gradient", size=4)
+    above, below = (student.objective.each((v, *data) for v in w + h * np.eye(4)) for h in STEPS)
+    rises = np.subtract(above, below)
+    lengths = np.linalg.norm(gradient) * np.linalg.norm(rises)
+    require(
+        abs(gradient @ rises) > 0.9999 * lengths, "It is no multiple of the gradient of your f."
     )
+    require_substance(student, gradient, w, *data)
 
 
 hw.question("1e", "The update rule").matches("descent_update", descent_step, points=8)
@@ -292,10 +323,20 @@ def counts_own_errors(student, X, y, w):
 
 
 @shared
-def own_run(student, XTrain, yTrain, XTest, yTest):
-    """The student's objective values and number of test errors on the course's data."""
-    w, values = student.LR_GradientAscent(XTrain, yTrain)
-    return values, student.LR_PredictLabels(XTest, yTest, w)[1]
+def own_fit(student, XTrain, yTrain):
+    """The student's weights and objective values. Constant code has no results to report."""
+    (w, values), (other, _) = student.LR_GradientAscent.each(
+        (XTrain, y) for y in (yTrain, 1 - yTrain)
+    )
+    require(not np.array_equal(w, other), "Your `LR_GradientAscent` does not depend on the labels.")
+    return w, values
+
+
+def own_errors(student, XTrain, yTrain, XTest, yTest):
+    w, _ = own_fit(student, XTrain, yTrain)
+    (_, errors), (_, other) = student.LR_PredictLabels.each((XTest, yTest, v) for v in (w, -w))
+    require(errors != other, "Your `numErrors` does not depend on the weights.")
+    return errors
 
 
 part = hw.question("2d", "Train and predict")
@@ -304,7 +345,7 @@ part = hw.question("2d", "Train and predict")
 @part.holds("count_test_errors", course_data, points=0, seconds=30)
 def trains_then_tests(student, *data):
     """It gives the test errors of your own classifier."""
-    expect(student.count_test_errors(*data), own_run(student, *data)[1], name="numErrors")
+    expect(student.count_test_errors(*data), own_errors(student, *data), name="numErrors")
 
 
 part = hw.question("2e", "The number of test errors")
@@ -313,7 +354,7 @@ part = hw.question("2e", "The number of test errors")
 @part.holds("TEST_ERRORS", course_data, points=5, seconds=30)
 def is_own_error_count(student, *data):
     """It is the number that your own code gives."""
-    _, errors = own_run(student, *data)
+    errors = own_errors(student, *data)
     require(errors == student.TEST_ERRORS, "This is not the number of errors that your code makes.")
 
 
@@ -340,7 +381,7 @@ def is_labelled(student, values):
 @part.holds("ITERATIONS", course_data, points=2, seconds=30)
 def is_own_iteration_count(student, *data):
     """It is the number that your own code takes."""
-    values, _ = own_run(student, *data)
+    _, values = own_fit(student, *data[:2])
     is_close = abs(student.ITERATIONS - len(values)) <= 1  # the start may count, or not
     require(is_close, "This is not the number of iterations that your code takes.")
 
@@ -350,28 +391,26 @@ SIZES = np.arange(10, 501, 10)
 
 
 @shared
+def learning_plot(student, *data):
+    return student.plot_learning_curve.run(*data, watch=["LR_GradientAscent"])
+
+
+@shared
 def learning_curves(student, XTrain, yTrain, XTest, yTest):
-    """The drawn training and test curves, found from the fits that the student's code made."""
-    run = student.plot_learning_curve.run(XTrain, yTrain, XTest, yTest, watch=["LR_GradientAscent"])
-    fits = run.calls_to("LR_GradientAscent")
-    fits = [fit for fit in fits if len(fit.args) > 1]
+    """The student's subsets, and the drawn training and test curves of the fits to them."""
+    run = learning_plot(student, XTrain, yTrain, XTest, yTest)
+    fits = [fit for fit in run.calls_to("LR_GradientAscent") if len(fit.args) > 1]
     by_size = {len(vector(fit.args[1], "yTrain")): fit for fit in fits}
     require(set(SIZES) <= set(by_size), "It should train once for each k in 10, 20, ..., 500.")
     fits = [by_size[k] for k in SIZES]
     subsets = [(matrix(fit.args[0], "XTrain"), column(fit.args[1], "yTrain")) for fit in fits]
-    rows = {row.tobytes() for row in np.hstack([XTrain, yTrain])}
-    for X, y in subsets:
-        drawn = {row.tobytes() for row in np.hstack([X, y])} if len(X) == len(y) else set()
-        require(drawn <= rows, "A subset has examples or labels that the training set does not.")
-        require(len(drawn) == len(y), "A subset should have k different examples.")
-    require(not np.array_equal(subsets[0][0], XTrain[:10]), "The subsets should be random.")
-
     weights = [column(sequence(fit.value, size=2)[0], "wHat") for fit in fits]
     on_subsets = student.LR_PredictLabels.each(
         (*s, w) for s, w in zip(subsets, weights, strict=True)
     )
     on_test = student.LR_PredictLabels.each((XTest, yTest, w) for w in weights)
     training, test = (np.array([errors for _, errors in each]) for each in (on_subsets, on_test))
+    require(np.ptp(test) > 0, "The test error is the same for every k.")
     counts_rates_and_percentages = [(1, 1), (SIZES, len(yTest)), (SIZES / 100, len(yTest) / 100)]
     tallest = max(max(series.y, default=0) for series in series_of(run.axes))
     per_subset, per_test = min(
@@ -379,24 +418,36 @@ def learning_curves(student, XTrain, yTrain, XTest, yTest):
         key=lambda unit: abs(tallest - max(*training / unit[0], *test / unit[1])),
     )
     return (
+        subsets,
         find_curve(run.axes, "the training error", training / per_subset, SIZES),
         find_curve(run.axes, "the test error", test / per_test, SIZES),
     )
 
 
 @part.holds("plot_learning_curve", course_data, points=4, seconds=120)
-def shows_both_errors(student, *data):
-    """The plot shows the training and test error of your fits, against k."""
-    learning_curves(student, *data)
+def shows_both_errors(student, XTrain, yTrain, *test_set):
+    """The plot shows the training and test error of your fits to random subsets, against k."""
+    subsets, _, _ = learning_curves(student, XTrain, yTrain, *test_set)
+    rows = {row.tobytes() for row in np.hstack([XTrain, yTrain])}
+    for X, y in subsets:
+        drawn = {row.tobytes() for row in np.hstack([X, y])} if len(X) == len(y) else set()
+        require(drawn <= rows, "A subset has examples or labels that the training set does not.")
+        require(len(drawn) == len(y), "A subset should have k different examples.")
+    require(not np.array_equal(subsets[0][0], XTrain[:10]), "The subsets should be random.")
 
 
 @part.holds("plot_learning_curve", course_data, points=2, seconds=120)
 def is_blue_and_red(student, *data):
     """The training error is blue, the test error is red, and a legend names them."""
-    training, test = learning_curves(student, *data)
-    require(colour_of(training) == "blue", "The training error should be blue.")
-    require(colour_of(test) == "red", "The test error should be red.")
+    drawn = sorted(series_of(learning_plot(student, *data).axes), key=lambda s: bool(s.label))
+    by_colour = {colour_of(series): series for series in drawn}
+    training, test = by_colour.get("blue"), by_colour.get("red")
+    with suppress(Failure):  # wrong heights have cost already
+        _, training, test = learning_curves(student, *data)
+    require(training and colour_of(training) == "blue", "The training error should be blue.")
+    require(test and colour_of(test) == "red", "The test error should be red.")
     require_legend([training, test])
+    require_training_label(training)
 
 
 part.prose("explanation", "How the two errors change with k, and why", points=4)
@@ -419,21 +470,24 @@ part = hw.question("2i", "A plot of the decision boundary", extra_credit=True)
 def boundary_plot(student, X, y, w):
     """The plot, and the indices of its horizontal and vertical features."""
     axes = student.plot_decision_boundary.run(X, y, w).axes
-    orders = [order for order in ([1, 3], [3, 1]) if shows_points(axes, X[:, order])]
-    require(orders, "The points are not the two features with the largest absolute weights.")
-    return axes, orders[0]
+    pairs = map(list, permutations(range(X.shape[1]), 2))
+    features = next((pair for pair in pairs if shows_points(axes, X[:, pair])), None)
+    require(features, "The points are not the examples, in two of their features.")
+    return axes, features
 
 
-@part.holds("plot_decision_boundary", two_strong_features, points=2.5)
+@part.holds("plot_decision_boundary", two_strong_features, points=2.5, cases=2)
 def shows_examples(student, X, y, w):
     """The examples are drawn in the two strongest features: label 1 in blue, label 0 in red."""
     axes, features = boundary_plot(student, X, y, w)
+    are_strong = (np.abs(w[1:][features]) > 1).all()
+    require(are_strong, "These are not the two features with the largest absolute weights.")
     for label, colour in enumerate(["red", "blue"]):
         points = X[y.ravel() == label][:, features]
         require(shows_points(axes, points, colour), f"Label {label} should be {colour}.")
 
 
-@part.holds("plot_decision_boundary", two_strong_features, points=2.5)
+@part.holds("plot_decision_boundary", two_strong_features, points=2.5, cases=2)
 def shows_boundary(student, X, y, w):
     """The boundary is a black line in the right place."""
     axes, features = boundary_plot(student, X, y, w)

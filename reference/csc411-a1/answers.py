@@ -13,8 +13,8 @@ from logistic_regression_template import run_logistic_regression
 from run_knn import run_knn
 from utils import load_test, load_train, load_valid, sigmoid
 
-KS = [1, 3, 5, 7, 9]
-ALPHAS = [0.001, 0.01, 0.1, 1.0]
+KS = [1, 3, 5, 7, 9]  # GIVEN
+ALPHAS = [0.001, 0.01, 0.1, 1.0]  # GIVEN
 
 
 def negative_log_posterior(

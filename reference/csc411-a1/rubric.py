@@ -1,15 +1,16 @@
 """Toronto CSC411, assignment 1: logistic regression, decision trees and nearest neighbours."""
 
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
 from grader import (
     Assignment,
+    Failure,
     assume,
     column,
     expect,
-    expect_gradient,
     expect_reported,
     expect_row_by_row,
     find_curve,
@@ -25,10 +26,11 @@ from grader import (
     series_of,
     shared,
     shows_points,
-    shuffled,
     text,
     vector,
 )
+from grader.rubric import binary
+from grader.rubric.training import expect_best, require_effect, require_training_label
 
 hw = Assignment(
     "Logistic regression, decision trees and nearest neighbours",
@@ -61,17 +63,21 @@ def rate(value, name):
     return number / 100 if number > 1 else number
 
 
+def word(value, name):
+    """True and False stand for yes and no."""
+    return text(("no", "yes")[value] if isinstance(value, bool) else value, name)
+
+
 def label(value, name):
-    word = text(value, name)
-    require(word in LABELS, f'`{name}` should be "satisfied" or "unsatisfied".')
-    return LABELS[word]
+    require(word(value, name) in LABELS, f'`{name}` should be "satisfied" or "unsatisfied".')
+    return LABELS[word(value, name)]
 
 
 def attribute(value):
     """Its first word will do, as in "Rude waiter?"."""
-    word = text(value, "attribute").replace("_", " ").partition(" ")[0]
-    require(word in ATTRIBUTES, f"An attribute should be one of {', '.join(ATTRIBUTES)}.")
-    return word
+    first = text(value, "attribute").replace("_", " ").partition(" ")[0]
+    require(first in ATTRIBUTES, f"An attribute should be one of {', '.join(ATTRIBUTES)}.")
+    return first
 
 
 def gains(value, name):
@@ -87,12 +93,12 @@ def list_of_gains(value, name):
 
 def tree(value, name):
     """A label, or (attribute, branches), which may also be written {attribute: branches}."""
-    if isinstance(value, str):
+    if isinstance(value, str | bool):
         return label(value, "leaf")
     if isinstance(value, dict) and len(value) == 1:
         [value] = value.items()
     key, branches = sequence(value, name, size=2)
-    branches = {text(k, "value"): tree(v, name) for k, v in mapping(branches, "branches").items()}
+    branches = {word(k, "value"): tree(v, name) for k, v in mapping(branches, "branches").items()}
     return attribute(key), dict(sorted(branches.items()))
 
 
@@ -137,15 +143,7 @@ answers.function("sweep_over_alpha", {"results": sequence}, uses=TRAINING)
 
 # Inputs
 
-SIZES = {"n": range(3, 25), "d": range(2, 14)}
 DECAYS = [0.5, 0.1, 0.3, 2.0, 3.5]
-
-
-def labels(rng, n):
-    """Both labels, in unequal numbers."""
-    targets = (rng.random((n, 1)) < 0.65).astype(float)
-    assume(0 < targets.sum() < n and 2 * targets.sum() != n)
-    return targets
 
 
 def settings(learning_rate, num_iterations, alpha, penalised):
@@ -157,48 +155,34 @@ def settings(learning_rate, num_iterations, alpha, penalised):
     }
 
 
-@recipe(**SIZES)
+@recipe(**binary.SIZES)
 def examples(rng, n, d):
-    """A bias well away from zero, and logits of moderate size, never zero."""
-    data = rng.normal(size=(n, d))
-    weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
-    weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
-    distances = np.abs(np.c_[data, np.ones(n)] @ weights)
-    assume(distances.min() > 0.01 and distances.max() < 4 and weights[:-1].any())
-    return weights, data
+    return binary.weights_and_data(rng, n, d)
 
 
-@recipe(**SIZES, alpha=DECAYS)
+@recipe(**binary.SIZES, alpha=DECAYS)
 def flat_problem(rng, n, d, alpha):
     weights, X = examples.build(rng, n, d)
-    return weights[:-1, 0], float(weights[-1, 0]), X, labels(rng, n).ravel(), alpha
+    return weights[:-1, 0], float(weights[-1, 0]), X, binary.labels(rng, n).ravel(), alpha
 
 
-@recipe(**SIZES, alpha=DECAYS, eta=[0.1, 0.02, 0.05], steps=[2, 1, 3, 6])
+@recipe(**binary.SIZES, alpha=DECAYS, eta=[0.1, 0.02, 0.05], steps=[2, 1, 3, 6])
 def flat_descent(rng, n, d, alpha, eta, steps):
     return *flat_problem.build(rng, n, d, alpha), eta, steps
 
 
-@recipe(n=range(3, 40))
-def predictions(rng, n):
-    y = rng.uniform(0.06, 0.94, (n, 1))
-    assume(np.abs(y - 0.5).min() > 0.005)
-    return labels(rng, n), y
-
-
-@recipe(**SIZES)
+@recipe(**binary.SIZES)
 def problem(rng, n, d):
-    return *examples.build(rng, n, d), labels(rng, n), settings(0.2, 7, 0.5, penalised=False)
+    return *examples.build(rng, n, d), binary.labels(rng, n), settings(0.2, 7, 0.5, penalised=False)
 
 
-@recipe(**SIZES, alpha=DECAYS)
+@recipe(**binary.SIZES, alpha=DECAYS)
 def penalised_problem(rng, n, d, alpha):
-    return *examples.build(rng, n, d), labels(rng, n), settings(0.2, 7, alpha, penalised=True)
-
-
-@recipe()
-def huge_logits():
-    return np.array([[1.0], [0.5]]), np.array([[900.0], [-900.0]])
+    return (
+        *examples.build(rng, n, d),
+        binary.labels(rng, n),
+        settings(0.2, 7, alpha, penalised=True),
+    )
 
 
 @recipe(k=KS, spare=range(2, 20), d=range(2, 14), m=range(2, 9))
@@ -207,7 +191,7 @@ def neighbourhood(rng, k, spare, d, m):
     train, queries = rng.normal(size=(k + spare, d)), rng.normal(size=(m, d))
     distances = np.linalg.norm(queries[:, None] - train, axis=2)
     assume(np.diff(np.sort(distances)).min() > 1e-4)
-    return k, train, labels(rng, k + spare), queries
+    return k, train, binary.labels(rng, k + spare), queries
 
 
 @recipe(learning_rate=[0.1, 0.03, 0.2, 0.01], iterations=[3, 4, 5])
@@ -217,12 +201,12 @@ def short_run(rng, learning_rate, iterations):
 
 @recipe()
 def plain_run():
-    return settings(0.1, 60, 0.5, penalised=False)
+    return settings(0.1, 15, 0.5, penalised=False)
 
 
 @recipe()
 def penalised_run():
-    return settings(0.1, 60, 0.5, penalised=True)
+    return settings(0.1, 15, 0.5, penalised=True)
 
 
 @cache
@@ -281,6 +265,10 @@ part.prose("calculations", "The calculations of the information gains", points=2
 part = hw.question("2.2", "Its predictions")
 
 
+def leaves(node):
+    return {node} if isinstance(node, str) else set().union(*map(leaves, node[1].values()))
+
+
 def add_prediction(part, person):
     @part.holds(person, points=1)
     def follows_tree(student, reference):
@@ -288,7 +276,7 @@ def add_prediction(part, person):
         answer = getattr(student, person)
         if answer != getattr(reference, person):
             node = student.DECISION_TREE
-            require(not isinstance(node, str), "Your tree has no splits to follow.")
+            require(len(leaves(node)) > 1, "Your tree gives everyone the same label.")
             while isinstance(node, tuple):
                 node = node[1].get(PEOPLE[person][node[0]])
             require(answer == node, "This is not the label that the tree gives.")
@@ -300,7 +288,7 @@ for person in PEOPLE:
 
 # Question 3
 
-SLOW = {"seconds": 60}
+SLOW = {"seconds": 120}
 
 part = hw.question("3.1", "k-nearest neighbours")
 part.matches("run_knn", neighbourhood, points=6)
@@ -382,7 +370,7 @@ hw.question("3.1.2", "Validation against test performance").prose(
 
 part = hw.question("3.2", "Logistic regression")
 part.matches("logistic_predict", examples, points=1.5)
-hw.advise_on_overflow("logistic_predict", huge_logits)
+hw.advise_on_overflow("logistic_predict", binary.huge_logits)
 
 
 @part.holds("logistic_predict", examples, points=0.5, cases=5)
@@ -391,25 +379,14 @@ def is_row_by_row(student, weights, data):
     expect_row_by_row(lambda rows: student.logistic_predict(weights, rows), data)
 
 
-part.matches("evaluate", predictions, output="ce", points=1, rtol=1e-3)
-part.matches("evaluate", predictions, output="frac_correct", points=0.75)
+part.matches("evaluate", binary.predictions, output="ce", points=1, rtol=1e-3)
+part.matches("evaluate", binary.predictions, output="frac_correct", points=0.75)
 
 
-@part.holds("evaluate", predictions, points=0.25)
+@part.holds("evaluate", binary.predictions, points=0.25)
 def treats_examples_alike(student, targets, y):
     """Neither the order of the examples nor which class is called 1 matters."""
-    before, reordered, renamed = student.evaluate.each(
-        [(targets, y), shuffled(targets, y), (1 - targets, 1 - y)]
-    )
-    expect(reordered, before, "The result changes when the rows come in another order.")
-    expect(renamed, before, "The result changes when the classes trade names.", rtol=1e-3)
-
-
-def expect_own_gradient(function, weights, *rest):
-    def losses(points):
-        return [f for f, *_ in function.each((w, *rest) for w in points)]
-
-    expect_gradient(function(weights, *rest)[1], losses, weights)
+    binary.expect_examples_alike(student.evaluate, targets, y)
 
 
 part.matches("logistic", problem, output="f", points=1.25, rtol=1e-3)
@@ -420,13 +397,16 @@ part.matches("logistic", problem, output="y", points=0.25)
 @part.holds("logistic", problem, points=0.5, cases=5)
 def agrees_with_loss(student, *arguments):
     """`df` agrees with finite differences of your own `f`, as `check_grad` would find."""
-    expect_own_gradient(student.logistic, *arguments)
+    binary.expect_own_gradient(student.logistic, *arguments)
 
 
-def descend(student, hyperparameters, *small):
+TRIAL = settings(0.1, 3, 0.5, penalised=False)
+
+
+def descend(student, hyperparameters, *switches):
     """The run's log and its descent, which is read from the calls: the start is the student's."""
     objective = "logistic_pen" if hyperparameters["weight_regularization"] else "logistic"
-    run = student.run_logistic_regression.run(hyperparameters, *small, watch=[objective])
+    run = student.run_logistic_regression.run(hyperparameters, *switches, watch=[objective])
     return run.value, find_descent(run.calls_to(objective), objective)
 
 
@@ -439,10 +419,12 @@ def own_scores(student, weights, inputs, targets):
     return ce, 1 - frac_correct
 
 
-def require_effect(student, weights):
-    """Code that returns constants agrees with itself, and has no results to report."""
-    trained, untrained = (own_scores(student, w, *digits("valid")) for w in (weights, 0 * weights))
-    require(trained != untrained, "Training makes no difference to your results.")
+def is_logged(student, log, descent, first_column, inputs, targets):
+    """A row may be from before its step or after it, per example, or in percentages."""
+    ce, error = own_scores(student, descent.steps[1].weights, inputs, targets)
+    ces, shares = log[:2, first_column : first_column + 2].T[..., None]
+    is_ce = np.isclose(ces, [ce, ce / len(targets)]).any()
+    return is_ce and np.isclose(shares, [1 - error, 100 * (1 - error)]).any()
 
 
 @part.holds("run_logistic_regression", short_run, points=1.5, **SLOW)
@@ -459,7 +441,7 @@ def steps_downhill(student, hyperparameters):
     require(unseen in (0, 1), "The number of steps is not `num_iterations`.")
 
 
-@part.holds("run_logistic_regression", short_run, points=0.75, cases=1, **SLOW)
+@part.holds("run_logistic_regression", short_run, points=0.5, cases=1, **SLOW)
 def uses_training_set(student, hyperparameters):
     """It trains on a training set."""
     step = own_descent(student, hyperparameters)[1].steps[-1]
@@ -470,19 +452,52 @@ def uses_training_set(student, hyperparameters):
     require(is_right, "It should train on all of mnist_train, from `load_train`.")
 
 
-@part.holds("run_logistic_regression", short_run, points=0.75, cases=3, **SLOW)
+@part.holds("run_logistic_regression", short_run, points=0.5, cases=3, **SLOW)
 def logs_both_sets(student, hyperparameters):
-    """The log has the training and the validation cross-entropy of each iteration."""
+    """The log has f, and the training and the validation results, of each iteration."""
     value, descent = own_descent(student, hyperparameters)
-    rows = matrix(value, "log", shape=(hyperparameters["num_iterations"], 5))
-    first, second, *_ = descent.steps  # a row may be from before its step, or after it
-    for name, (inputs, targets) in (
-        ("training", (first.data, first.targets)),
-        ("validation", digits("valid")),
-    ):
-        ce = own_scores(student, second.weights, inputs, targets)[0]
-        is_logged = np.isclose(rows[:2, :, None], [ce, ce / len(targets)]).any()
-        require(is_logged, f"The log does not have the {name} cross-entropy.")
+    log = matrix(value, "log", shape=(hyperparameters["num_iterations"], 5))
+    step = descent.steps[1]
+    has_f = np.isclose(log[:2, :1], [step.loss, step.loss / len(step.data)]).any()
+    require(has_f, "The first column of the log should be f.")
+    has_training = is_logged(student, log, descent, 1, step.data, step.targets)
+    require(has_training, "The second and third columns should be the training set's results.")
+    has_validation = is_logged(student, log, descent, 3, *digits("valid"))
+    require(has_validation, "The last two columns should be the validation set's results.")
+
+
+@shared
+def ignored_switches(student):
+    """Those that it takes and does not follow. The course's starter has no `small` and `test`."""
+    ignored = []
+    with suppress(Failure):
+        if not descend(student, TRIAL, True)[1].steps[-1].is_on(*digits("train", "_small")):
+            ignored.append("small")
+    with suppress(Failure):
+        log, descent = descend(student, TRIAL, False, True)
+        if is_logged(student, matrix(log, shape=(3, 5)), descent, 3, *digits("valid")):
+            ignored.append("test")
+    with suppress(Failure):  # its `logistic` may see to the penalty
+        penalised = {**TRIAL, "weight_regularization": True}
+        run = student.run_logistic_regression.run(penalised, watch=["logistic", "logistic_pen"])
+        step = find_descent(run.calls_to("logistic"), "logistic").steps[-1]
+        _, plain, _ = student.logistic(step.weights, step.data, step.targets, TRIAL)
+        if not run.calls_to("logistic_pen") and np.array_equal(step.gradient, plain):
+            ignored.append("weight_regularization")
+    return ignored
+
+
+@part.holds("run_logistic_regression", points=0.5, **SLOW)
+def follows_switches(student):
+    """It follows `small`, `test` and `weight_regularization`."""
+    own_descent(student, TRIAL)  # a function that does not train follows nothing
+    ignored = " and ".join(f"`{switch}`" for switch in ignored_switches(student))
+    require(not ignored, f"It takes no notice of {ignored}.")
+
+
+def own_test_set(student):
+    """The validation set stands in where the student's log does so, which has cost already."""
+    return digits("valid" if "test" in ignored_switches(student) else "test")
 
 
 def chosen_settings(reported, name, *, penalised):
@@ -493,17 +508,19 @@ def chosen_settings(reported, name, *, penalised):
     return settings(eta, int(iterations), alpha, penalised)
 
 
-def expect_own_results(student, hyperparameters, results, reported, message, name):
-    """`reported` is what `results(weights)` gives at the end of the student's own run."""
+def own_fits(student, hyperparameters):
+    """Where the student's run may have ended, if it trains at all."""
     descent = own_descent(student, hyperparameters)[1]
-    is_small = descent.steps[-1].is_on(*digits("train", "_small"))
+    step = descent.steps[-1]
+    is_small = step.is_on(*digits("train", "_small"))
     require(not is_small, "These results are for mnist_train, and your code uses the small set.")
-    require_effect(student, descent.ends[-1])
+    end = descent.ends[-1]
+    require_effect(lambda w: own_scores(student, w, step.data, step.targets)[0], 0 * end, end)
+    return descent.ends
 
-    def rerun():
-        return results(descend(student, hyperparameters)[1].ends[-1])
 
-    expect_reported(reported, [results(w) for w in descent.ends], rerun, message, name=name)
+def refit(student, hyperparameters):
+    return descend(student, hyperparameters)[1].ends[-1]
 
 
 part = hw.question("3.2.1", "The best hyperparameters")
@@ -516,14 +533,14 @@ def are_own_results(student):
     pairs = [vector(answer[key], key, size=2) for key in SETS]
     chosen = chosen_settings(answer, "PLAIN_RESULTS", penalised=False)
     step = own_descent(student, chosen)[1].steps[-1]
-    sets = [(step.data, step.targets), digits("valid"), digits("test")]
-    expect_own_results(
-        student,
-        chosen,
-        lambda weights: np.array([own_scores(student, weights, *each) for each in sets]),
+    sets = [(step.data, step.targets), digits("valid"), own_test_set(student)]
+    expect_reported(
         np.array([(ce, rate(error, "error rate")) for ce, error in pairs]),
+        lambda weights: np.array([own_scores(student, weights, *each) for each in sets]),
+        own_fits(student, chosen),
+        lambda: refit(student, chosen),
         "These are not your code's results. The rows are train, valid and test.",
-        "PLAIN_RESULTS",
+        name="PLAIN_RESULTS",
     )
 
 
@@ -555,11 +572,6 @@ def require_curves(student, function, hyperparameters):
     require(len(logs) == 2, message)
     for small, rows in logs.items():
         name, suffix = ("mnist_train_small", "_small") if small else ("mnist_train", "")
-        step = descend(student, {**hyperparameters, "num_iterations": 3}, small)[1].steps[-1]
-        is_small = step.is_on(*digits("train", "_small"))
-        require(
-            is_small == small, "`run_logistic_regression` does not follow its argument `small`."
-        )
         f, training, _, validation, _ = rows.T
         require(np.ptp(training) > 0, "The training cross-entropy never changes.")
         if hyperparameters["weight_regularization"]:
@@ -571,8 +583,7 @@ def require_curves(student, function, hyperparameters):
                 ("training", "validation"), (training, validation), sizes, strict=True
             )
         )
-        is_misnamed = curve.label.casefold().startswith("val")
-        require(not is_misnamed, "The legend calls the training curve the validation curve.")
+        require_training_label(curve)
 
 
 def add_curves(part, function, run):
@@ -611,7 +622,7 @@ part.matches("logistic_pen", penalised_problem, output="df", points=3, rtol=1e-3
 @part.holds("logistic_pen", penalised_problem, points=0.5, cases=5)
 def agrees_with_penalised_loss(student, *arguments):
     """`df` agrees with finite differences of your own `f`, as `check_grad` would find."""
-    expect_own_gradient(student.logistic_pen, *arguments)
+    binary.expect_own_gradient(student.logistic_pen, *arguments)
 
 
 @part.holds("penalised_gradient_error", penalised_problem, points=1, cases=2)
@@ -623,8 +634,7 @@ def is_from_check_grad(student, *arguments):
         checks and run.calls_to("logistic_pen"), "It should try `check_grad` on `logistic_pen`."
     )
     message = "It should check `logistic_pen` on its own arguments."
-    used = run.calls_to("logistic_pen")[-1].args[:4]
-    expect(used, arguments, message, name="arguments", atol=0.02)  # less one step of the check
+    expect(run.calls_to("logistic_pen")[0].args[:4], arguments, message, name="arguments")
     message = "It should return the result of `check_grad`."
     expect(run.value, scalar(checks[-1].value), message, name="error", atol=0)
 
@@ -636,13 +646,14 @@ part = hw.question("3.3.1", "The best hyperparameters, and the training curves")
 def is_own_test_error(student):
     """It is the test error that your own code gives with those settings."""
     answer = mapping(student.PENALISED_RESULTS, "PENALISED_RESULTS", keys=["test_error"])
-    expect_own_results(
-        student,
-        chosen_settings(answer, "PENALISED_RESULTS", penalised=True),
-        lambda weights: own_scores(student, weights, *digits("test"))[1],
+    chosen = chosen_settings(answer, "PENALISED_RESULTS", penalised=True)
+    expect_reported(
         rate(answer["test_error"], "test_error"),
+        lambda weights: own_scores(student, weights, *own_test_set(student))[1],
+        own_fits(student, chosen),
+        lambda: refit(student, chosen),
         "This is not the test error that your code gives.",
-        "test_error",
+        name="test_error",
     )
 
 
@@ -671,17 +682,14 @@ def has_best_alpha(student):
     """Its alpha does best on the validation set, by cross-entropy or by error."""
     chosen = chosen_settings(student.PENALISED_RESULTS, "PENALISED_RESULTS", penalised=True)
     require(chosen["weight_decay"] in ALPHAS, "`weight_decay` should be one of the handout's four.")
-    index = ALPHAS.index(chosen["weight_decay"])
-    require_effect(student, own_descent(student, chosen)[1].ends[-1])
-
-    def shortfall(train):
-        fits = (train(student, {**chosen, "weight_decay": alpha})[1].ends[-1] for alpha in ALPHAS)
-        ce, error = np.transpose([own_scores(student, w, *digits("valid")) for w in fits])
-        return 0.0 if error[index] == error.min() else ce[index] - ce.min()
-
-    message = "Another alpha does better on your validation set."
-    name = "cross-entropy above the lowest"
-    expect_reported(0.0, [shortfall(own_descent)], lambda: shortfall(descend), message, name=name)
+    rivals = [{**chosen, "weight_decay": alpha} for alpha in ALPHAS]
+    expect_best(
+        ALPHAS.index(chosen["weight_decay"]),
+        lambda weights: own_scores(student, weights, *digits("valid")),
+        [own_fits(student, each)[-1] for each in rivals],
+        lambda: [refit(student, each) for each in rivals],
+        "Another alpha does better on your validation set.",
+    )
 
 
 part.prose("explanation", "How the loss and the error change with alpha, and why", points=2)

@@ -10,7 +10,7 @@ Order does not matter. With four points, an answer of just one configuration mig
 from logistic_regression import evaluate, logistic_predict, run_logistic_regression
 from utils import load_test, load_train, load_valid
 
-LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]
+LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]  # GIVEN
 _SETTINGS = {"learning_rate": 0.2, "num_iterations": 200}
 
 

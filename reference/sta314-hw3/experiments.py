@@ -6,7 +6,7 @@ A plotting function may show, save or return its figures. Run this file to see t
 import matplotlib.pyplot as plt
 from logistic_regression import run_logistic_regression
 
-LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]
+LAMBDAS = [0.0, 0.001, 0.01, 0.1, 1.0]  # GIVEN
 
 
 def draw_training_curves() -> None:
@@ -42,7 +42,7 @@ def draw_lambda_sweep() -> None:
         axes.set(xlabel="Lambda", ylabel="Validation cross-entropy", title=name)
 
 
-if __name__ == "__main__":
+if __name__ == "__main__":  # GIVEN
     draw_training_curves()
     draw_lambda_sweep()
     plt.show()

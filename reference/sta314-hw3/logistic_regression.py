@@ -54,8 +54,9 @@ def run_logistic_regression(
 ) -> tuple[np.ndarray, list[float], list[float]]:
     """Train by plain gradient descent, calling `logistic` on the whole training set at each step.
 
-    Without arguments, train on digits_train with the best settings that you found for lambda = 0.
-    Part (d) passes other hyperparameters, and small=True for digits_train_small.
+    Without arguments, train on digits_train with the best settings that you found for lambda = 0;
+    they should lower the loss by at least a quarter. Part (d) passes other hyperparameters, and
+    small=True for digits_train_small. Start where you like, and take "num_iterations" steps.
 
     Return (weights, train_ce, valid_ce): the final weights, and the cross-entropy on the training
     and on the validation set at each iteration.
@@ -73,6 +74,6 @@ def run_logistic_regression(
     return weights, train_ce, valid_ce
 
 
-if __name__ == "__main__":
+if __name__ == "__main__":  # GIVEN
     _, train_ce, valid_ce = run_logistic_regression()
     print(f"Cross-entropy: {train_ce[-1]:.4f} in training, {valid_ce[-1]:.4f} in validation")

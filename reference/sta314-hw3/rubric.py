@@ -7,10 +7,8 @@ import numpy as np
 from grader import (
     Assignment,
     Late,
-    assume,
     column,
     expect,
-    expect_gradient,
     expect_reported,
     expect_row_by_row,
     find_curve,
@@ -24,9 +22,10 @@ from grader import (
     sequence,
     series_of,
     shared,
-    shuffled,
     vector,
 )
+from grader.rubric import binary
+from grader.rubric.training import expect_best, require_effect, require_training_label
 
 hw = Assignment(
     "Logistic regression and K-means", given=["utils.py"], late=Late(days=3, per_day=0.1)
@@ -57,14 +56,21 @@ def lambda_and_scores(value, name):
     return [lam, scores(rest, name)]
 
 
+def is_cluster(value):
+    """A pair whose second entry, the mean, is a row of numbers."""
+    match value:
+        case [_, list() | tuple() | np.ndarray() as mean]:
+            return np.iterable(mean) and all(map(np.isscalar, mean))
+    return False
+
+
 def configurations(value, name):
     """The clusterings as text and the means as rows, in one order, and each clustering once."""
-    found = {}
-    for configuration in sequence(value, name):
+    found, entries = {}, sequence(value, name)
+    for configuration in [entries] if any(map(is_cluster, entries)) else entries:  # or a lone one
         clusters = []
         for cluster in sequence(configuration, "configuration"):
-            is_pair = isinstance(cluster, list | tuple) and len(cluster) == 2
-            require(is_pair, f"`{name}` should be a list of lists of (points, mean) pairs.")
+            require(is_cluster(cluster), f"`{name}` should list lists of (points, mean) pairs.")
             points = ", ".join(f"{point:g}" for point in sorted(vector(cluster[0], "points")))
             clusters.append((f"{{{points}}}", vector(cluster[1], "mean", size=2).tolist()))
         require(clusters, f"`{name}` has a configuration without any cluster.")
@@ -98,48 +104,21 @@ answers.value("SCALED_METRIC_OPTIMA", configurations)
 
 # Inputs
 
-SIZES = {"n": range(3, 25), "d": range(2, 14)}
 
-
-def labels(rng, n):
-    """Both labels, in unequal numbers."""
-    targets = (rng.random((n, 1)) < 0.65).astype(float)
-    assume(0 < targets.sum() < n and 2 * targets.sum() != n)
-    return targets
-
-
-@recipe(**SIZES, handout={"d": 256})
+@recipe(**binary.SIZES, handout={"d": 256})
 def examples(rng, n, d):
-    """A bias well away from zero, and logits of moderate size, never zero."""
-    data = rng.normal(size=(n, d))
-    weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
-    weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
-    distances = np.abs(np.c_[data, np.ones(n)] @ weights)
-    assume(distances.min() > 0.01 and distances.max() < 4)
-    return weights, data
+    return binary.weights_and_data(rng, n, d)
 
 
-@recipe(n=range(3, 40))
-def predictions(rng, n):
-    y = rng.uniform(0.06, 0.94, (n, 1))
-    assume(np.abs(y - 0.5).min() > 0.005)
-    return labels(rng, n), y
-
-
-@recipe(**SIZES, lam=[0.5, 0.0, 0.1, 0.3, 2.0], handout={"d": 256})
+@recipe(**binary.SIZES, lam=[0.5, 0.0, 0.1, 0.3, 2.0], handout={"d": 256})
 def problem(rng, n, d, lam):
     hyperparameters = {"learning_rate": 0.2, "weight_regularization": lam, "num_iterations": 7}
-    return *examples.build(rng, n, d), labels(rng, n), hyperparameters
+    return *examples.build(rng, n, d), binary.labels(rng, n), hyperparameters
 
 
-@recipe(**SIZES, lam=[0.5, 0.3, 2.0])
+@recipe(**binary.SIZES, lam=[0.5, 0.3, 2.0])
 def small_problem(rng, n, d, lam):
     return problem.build(rng, n, d, lam)
-
-
-@recipe()
-def huge_logits():
-    return np.array([[1.0], [0.5]]), np.array([[900.0], [-900.0]])
 
 
 @cache
@@ -155,7 +134,7 @@ def digits(name, per_digit=None):
 part = hw.question("1a", "The model, its loss and its gradient", option="1")
 part.matches("logistic_predict", examples, points=0.3)
 part.no_loops("logistic_predict", points=0.1)
-hw.advise_on_overflow("logistic_predict", huge_logits)
+hw.advise_on_overflow("logistic_predict", binary.huge_logits)
 
 
 @part.holds("logistic_predict", examples, points=0.1, cases=5)
@@ -164,19 +143,15 @@ def is_row_by_row(student, weights, data):
     expect_row_by_row(lambda rows: student.logistic_predict(weights, rows), data)
 
 
-part.matches("evaluate", predictions, output="ce", points=0.2, rtol=1e-3)
-part.matches("evaluate", predictions, output="frac_correct", points=0.15)
+part.matches("evaluate", binary.predictions, output="ce", points=0.2, rtol=1e-3)
+part.matches("evaluate", binary.predictions, output="frac_correct", points=0.15)
 part.no_loops("evaluate", points=0.1)
 
 
-@part.holds("evaluate", predictions, points=0.05)
+@part.holds("evaluate", binary.predictions, points=0.05)
 def treats_examples_alike(student, targets, y):
     """Neither the order of the examples nor which class is called 1 matters."""
-    before, reordered, renamed = student.evaluate.each(
-        [(targets, y), shuffled(targets, y), (1 - targets, 1 - y)]
-    )
-    expect(reordered, before, "The result changes when the rows come in another order.")
-    expect(renamed, before, "The result changes when the classes trade names.", rtol=1e-3)
+    binary.expect_examples_alike(student.evaluate, targets, y)
 
 
 part.matches("logistic", problem, output="f", points=0.3, rtol=1e-3)
@@ -186,13 +161,9 @@ part.no_loops("logistic", points=0.1)
 
 
 @part.holds("logistic", small_problem, points=0.1, cases=5)
-def agrees_with_loss(student, weights, *rest):
+def agrees_with_loss(student, *arguments):
     """`df` agrees with finite differences of your own `f`."""
-
-    def losses(points):
-        return [f for f, _, _ in student.logistic.each((w, *rest) for w in points)]
-
-    expect_gradient(student.logistic(weights, *rest)[1], losses, weights)
+    binary.expect_own_gradient(student.logistic, *arguments)
 
 
 part = hw.question("1b", "Training by gradient descent", option="1")
@@ -208,16 +179,17 @@ def descend(student):
 own_descent = shared(descend)
 
 
-def own_scores(student, weights, name):
-    """The student's cross-entropy and accuracy for these weights on one of the `SETS`."""
-    inputs, targets = digits(name)
+def own_scores(student, weights, inputs, targets):
+    """The student's cross-entropy and accuracy for these weights."""
     return scores(student.evaluate(targets, student.logistic_predict(weights, inputs)), "scores")
 
 
-def require_effect(student, weights):
-    """Code that returns constants agrees with itself, and has no results to report."""
-    trained, untrained = (own_scores(student, w, "valid")[0] for w in (weights, 0 * weights))
-    require(trained != untrained, "Training makes no difference to your cross-entropy.")
+def own_losses(student, fits, *examples):
+    return [own_scores(student, weights, *examples)[0] for weights in fits]
+
+
+def require_training(student, weights, *examples):
+    require_effect(lambda w: own_scores(student, w, *examples)[0], 0 * weights, weights)
 
 
 @part.holds("run_logistic_regression", points=1, **TRAINING)
@@ -261,17 +233,16 @@ def are_own_settings(student):
 @part.holds("FINAL_RESULTS", points=0.4, **TRAINING)
 def are_own_results(student):
     """They are the cross-entropies and accuracies that your own code gives."""
-
-    def results(weights):
-        return np.array([own_scores(student, weights, name) for name in SETS])
-
-    reported = student.FINAL_RESULTS
-    seen = [results(weights) for weights in own_descent(student).ends]
-    require_effect(student, own_descent(student).ends[-1])
-    message = "These are not your code's results. The rows are train, valid and test."
+    reported, ends = student.FINAL_RESULTS, own_descent(student).ends
     expect_reported(
-        reported, seen, lambda: results(descend(student).ends[-1]), message, name="FINAL_RESULTS"
+        reported,
+        lambda weights: np.array([own_scores(student, weights, *digits(name)) for name in SETS]),
+        ends,
+        lambda: descend(student).ends[-1],
+        "These are not your code's results. The rows are train, valid and test.",
+        name="FINAL_RESULTS",
     )
+    require_training(student, ends[-1], *digits("train"))
 
 
 part = hw.question("1c", "The training curves", option="1")
@@ -286,6 +257,7 @@ def curve_ending_at(plots, name, ends):
     """The curve, over the iterations, whose last height is one of these."""
     for series in series_of(plots):
         if len(series.y) > 2 and np.isclose(series.y[-1], ends, rtol=1e-3).any():
+            require(np.ptp(series.y) > 0, f"The curve of {name} is flat.")
             return find_curve(plots, name, series.y)
     return require(False, f"No curve ends at {name} of your final weights.")
 
@@ -296,19 +268,12 @@ def shows_both_curves(student):
     run = training_plot(student)
     descent = find_descent(run.calls_to("logistic"), "logistic")
     last = descent.steps[-1]
-    training, validation = (
-        [own_scores(student, weights, name)[0] for weights in descent.ends]
-        for name in ("train", "valid")
-    )
-    if not last.is_on(*digits("train")):  # which part (b) has charged for
-        y = student.logistic_predict.each((weights, last.data) for weights in descent.ends)
-        training = [student.evaluate(last.targets, each)[0] for each in y]
-    training.append(student.logistic(descent.ends[0], last.data, last.targets, last.settings)[0])
-    curve = curve_ending_at(run.axes, "the training cross-entropy", training)
+    training = own_losses(student, descent.ends, last.data, last.targets)
+    rest = last.data, last.targets, last.settings  # `f` will do, as lambda is 0
+    training += [f for f, _, _ in student.logistic.each((w, *rest) for w in descent.ends)]
+    validation = own_losses(student, descent.ends, *digits("valid"))
+    require_training_label(curve_ending_at(run.axes, "the training cross-entropy", training))
     curve_ending_at(run.axes, "the validation cross-entropy", validation)
-    require(np.ptp(curve.y) > 0, "The training cross-entropy never changes.")
-    is_misnamed = curve.label.casefold().startswith("val")
-    require(not is_misnamed, "The legend calls the training curve the validation curve.")
 
 
 @part.holds("draw_training_curves", points=0.25, **TRAINING)
@@ -337,22 +302,23 @@ def fit(student, value):
     """The weights that a run returns, and their validation cross-entropy: true, and as returned."""
     weights, _, curve = sequence(value, "the result of run_logistic_regression", size=3)
     weights = column(weights, "weights")
-    return weights, [own_scores(student, weights, "valid")[0], vector(curve, "valid_ce")[-1]]
+    true = own_scores(student, weights, *digits("valid"))[0]
+    return weights, [true, vector(curve, "valid_ce")[-1]]
 
 
 @shared
 def sweep_runs(student, small):
-    """For each of the `LAMBDAS`: the hyperparameters, weights and losses of the last such run."""
-    found = {}
+    """For each lambda that was tried: the hyperparameters, weights and losses of its runs."""
+    runs = {}
     for call in sweep(student).calls_to("run_logistic_regression"):
         settings, is_small, *_ = *call.args, None, None
         if settings is not None and np.array_equal(is_small, True) == small:
             settings = mapping(settings, "hyperparameters", keys=TRIAL)
-            found[scalar(settings["weight_regularization"], "lambda")] = settings, call.value
-    message = f"It should call `run_logistic_regression` with each lambda and `small={small}`."
-    require(set(LAMBDAS) <= set(found), message)
-    runs = [(found[lam][0], *fit(student, found[lam][1])) for lam in LAMBDAS]
-    require_effect(student, runs[0][1])
+            lam = scalar(settings["weight_regularization"], "lambda")
+            runs.setdefault(lam, []).append((settings, *fit(student, call.value)))
+    require(runs, f"Your sweep should call `run_logistic_regression` with `small={small}`.")
+    _, weights, _ = runs[min(runs)][-1]
+    require_training(student, weights, *digits("train", 2 if small else None))
     return runs
 
 
@@ -367,7 +333,7 @@ def require_arguments_followed(student, small):
     require(abs(len(descent.steps) - TRIAL["num_iterations"]) <= 1, message)
     is_small = step.is_on(*digits("train", per_digit=2))
     require(is_small == small, "`run_logistic_regression` does not follow its argument `small`.")
-    ends = [own_scores(student, weights, "valid")[0] for weights in descent.ends]
+    ends = own_losses(student, descent.ends, *digits("valid"))
     is_final = all(np.isclose(loss, ends).any() for loss in fit(student, run.value)[1])
     require(is_final, "`run_logistic_regression` should return its final weights and `valid_ce`.")
 
@@ -385,7 +351,13 @@ def shows_sweep(axes, losses):
 
 
 def require_sweep(student, small):
-    settings, _, losses = zip(*sweep_runs(student, small), strict=True)
+    runs = sweep_runs(student, small)
+    require(set(LAMBDAS) <= set(runs), "It should try each of the handout's five values of lambda.")
+    settings, losses = [], []
+    for lam in LAMBDAS:
+        used, _, repeats = zip(*runs[lam], strict=True)
+        settings.append(used[-1])
+        losses.append([*repeats, np.mean(repeats, axis=0)])  # random starts may be averaged
     for key in ("learning_rate", "num_iterations"):
         used = {scalar(each[key], key) for each in settings}
         require(len(used) == 1, f"`{key}` should be the same for every lambda.")
@@ -418,28 +390,26 @@ part = hw.question("1e", "The best lambda", option="1")
 
 def require_best(student, name, small):
     lam, reported = getattr(student, name)
-    settings, weights, _ = zip(*sweep_runs(student, small), strict=True)
-    chosen = LAMBDAS.index(lam)
+    runs = sweep_runs(student, small)
+    settings, _, _ = runs[min(runs)][-1]
 
-    def refit(hyperparameters):
+    def refit(lam):
+        hyperparameters = {**settings, "weight_regularization": lam}
         return fit(student, student.run_logistic_regression(hyperparameters, small))[0]
 
-    def shortfall(fits):
-        """How far the choice is from the best cross-entropy, or else from the best accuracy."""
-        ce, accuracy = np.transpose([own_scores(student, each, "valid") for each in fits])
-        return 0.0 if accuracy[chosen] == accuracy.max() else ce[chosen] - ce.min()
-
-    expect_reported(
-        0.0,
-        [shortfall(weights)],
-        lambda: shortfall(map(refit, settings)),
+    fits = [runs[each][-1][1] if each in runs else refit(each) for each in LAMBDAS]
+    expect_best(
+        LAMBDAS.index(lam),
+        lambda weights: own_scores(student, weights, *digits("valid")) * [1, -1],
+        fits,
+        lambda: [refit(each) for each in LAMBDAS],
         "Another lambda does better on your validation set.",
-        name="cross-entropy above the lowest",
     )
     expect_reported(
         reported,
-        [own_scores(student, weights[chosen], "test")],
-        lambda: own_scores(student, refit(settings[chosen]), "test"),
+        lambda weights: own_scores(student, weights, *digits("test")),
+        [fits[LAMBDAS.index(lam)]],
+        lambda: refit(lam),
         "This is not the test cross-entropy and accuracy that your code gives for that lambda.",
         name=name,
     )

@@ -10,8 +10,8 @@ import numpy as np
 def LR_CalcObj(XTrain: np.ndarray, yTrain: np.ndarray, wHat: np.ndarray) -> float:
     """The conditional log-likelihood of the labels, summed (not averaged) over the examples.
 
-    XTrain is (n, p), yTrain is (n, 1), and wHat is (p + 1, 1) with the bias first.
-    Use natural logarithms. Return one number.
+    XTrain is (n, p) with no column of ones, yTrain is (n, 1) and holds 0s and 1s, and wHat is
+    (p + 1, 1) with the bias first. Use natural logarithms. Return one number.
     """
     raise NotImplementedError("LR_CalcObj (question 2c) is not implemented")
 

@@ -73,3 +73,32 @@ def test_a_reported_number_must_be_ones_own():
     assert [item.status for item in result.items] == ["failed"]
     result = grade_files({"answers.py": FILES["answers.py"]}, only=["2e"])
     assert result.score == 0
+
+
+def changed(name, old, new):
+    assert FILES[name].count(old) == 1, old
+    return {**FILES, name: FILES[name].replace(old, new)}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "question", "points"),
+    [
+        ("answers.py", "-2 * features", "-features", "1d", 4),
+        ("answers.py", "x2, x1**2])", "x2, x1])", "1d", 0),
+        ("answers.py", '= "hyperplane"', '= "A hyperplane"', "2h", 5),
+        ("experiments.py", '"Training set"', '"Test error"', "2g", 4),
+        ("experiments.py", "np.argsort(np.abs(weights))", "np.argsort(weights)", "2i", 2.5),
+        ("experiments.py", "np.argsort(np.abs(weights))[-2:]", "1, 3", "2i", 2.5),
+    ],
+)
+def test_a_slip_costs_its_own_part_only(name, old, new, question, points):
+    assert grade_files(changed(name, old, new), only=[question]).score == points
+
+
+def test_constant_code_has_no_results_to_report():
+    constants = (
+        "def LR_PredictLabels(X, y, w): return 0 * y, 0\n"
+        "def LR_GradientAscent(X, y): return [0.0] * 11, [0.0]"
+    )
+    files = {LR_FILE: constants, "answers.py": "TEST_ERRORS, ITERATIONS = 0, 1"}
+    assert grade_files(files, only=["TEST_ERRORS", "ITERATIONS"]).score == 0

@@ -188,7 +188,8 @@ def test_a_bias_that_is_penalised_consistently_gets_part_marks():
 def test_predictions_may_follow_a_wrong_tree_but_not_a_leaf():
     people = 'PERSON_6 = "satisfied"\nPERSON_7 = "satisfied"\nPERSON_8 = "satisfied"\n'
     for tree, points in {
-        '("waiting", {"long": "satisfied", "short": "satisfied"})': 3,
+        '("waiting", {"long": "satisfied", "short": "satisfied"})': 2,
+        '("rude", {False: "unsatisfied", True: "satisfied"})': 3,
         '("rude", {"no": "satisfied", "yes": "unsatisfied"})': 2,
         '"satisfied"': 2,
     }.items():
@@ -201,6 +202,8 @@ def test_predictions_may_follow_a_wrong_tree_but_not_a_leaf():
     [
         ("answers.py", '"test": test}', '"test": train}', "PLAIN_RESULTS"),
         ("answers.py", '"test_error": test_error', '"test_error": 0.3', "PENALISED_RESULTS"),
+        ("answers.py", '"learning_rate": 0.1', '"learning_rate": 1e-9', "PLAIN_RESULTS"),
+        (TEMPLATE, "*training, *held_out", "*held_out, *training", "run_logistic_regression"),
         ("answers.py", "(k, *load_test())", "(k, *load_train())", "KNN_TEST_RATES"),
         ("experiments.py", "(), load_valid()", "(), load_train()", "draw_knn_rates"),
         ("experiments.py", "f, validation + f -", "f, f -", "draw_posterior_curves"),
@@ -208,3 +211,32 @@ def test_predictions_may_follow_a_wrong_tree_but_not_a_leaf():
 )
 def test_numbers_and_figures_must_be_the_students_own(name, old, new, target):
     assert lost(grade_files(changed(FILES, name, old, new), ID, only=[target])) == {target}
+
+
+@pytest.mark.parametrize(
+    ("branch", "dependant"),
+    [
+        ("load_train_small() if small else ", "draw_cross_entropy_curves"),
+        ("load_test() if test else ", "PLAIN_RESULTS"),
+        ('logistic_pen if hyperparameters["weight_regularization"] else ', "sweep_over_alpha"),
+    ],
+)
+def test_an_ignored_switch_costs_once(branch, dependant):
+    files = changed(FILES, TEMPLATE, branch, "")
+    result = grade_files(files, ID, only=["run_logistic_regression", dependant])
+    assert lost(result) == {"run_logistic_regression"}
+
+
+def test_an_error_rate_from_another_random_start_is_ones_own():
+    files = changed(FILES, TEMPLATE, "np.zeros((inputs", "0.003 * np.random.randn(*(inputs")
+    run = {"learning_rate": 0.1, "num_iterations": 100, "weight_decay": 1}
+    # Every run here makes two errors in 50, and the student saw three.
+    files["answers.py"] = f"PENALISED_RESULTS = {run | {'test_error': 0.06}}"
+    assert lost(grade_files(files, ID, only=["PENALISED_RESULTS"])) == set()
+
+
+def test_check_grad_may_be_given_a_wrapper_and_any_epsilon():
+    call = "logistic_pen, weights, 0.001, data, targets, hyperparameters"
+    wrapped = "lambda w: logistic_pen(w, data, targets, hyperparameters), weights, 0.05"
+    files = changed(FILES, "answers.py", call, wrapped)
+    assert grade_files(files, ID, only=["penalised_gradient_error"]).score == 1

@@ -153,6 +153,7 @@ def test_a_training_function_with_arguments_of_its_own_is_left_to_a_person():
         ("answers.py", "_results()\n", '{**_results(), "test": (0.01, 1)}\n', "FINAL_RESULTS"),
         ("answers.py", "best = min(", "best = max(", "BEST_ON_TRAIN"),
         ("experiments.py", "plot(valid_ce", "plot(train_ce", "draw_training_curves"),
+        ("experiments.py", "plot(valid_ce", "plot(valid_ce[-1:] * 200", "draw_training_curves"),
         ("experiments.py", "_, _, valid_ce =", "_, valid_ce, _ =", "draw_lambda_sweep"),
     ],
 )
@@ -165,3 +166,24 @@ def test_a_constant_helper_earns_nothing_for_the_results_that_rest_on_it():
     source = CODE + "\n\ndef evaluate(targets, y):\n    return 0.5, 0.5\n"
     only = ["FINAL_RESULTS", "BEST_ON_TRAIN"]
     assert grade_files({**FILES, "logistic_regression.py": source}, ID, only).score == 0
+
+
+def test_the_final_loss_may_be_worked_out_after_the_last_step():
+    final = "    logistic(weights, inputs, targets, hyperparameters)\n    return weights,"
+    files = {**FILES, "logistic_regression.py": changed(CODE, "    return weights,", final)}
+    assert lost(grade_files(files, ID, only=["1c", "1d"])) == set()
+
+
+def test_a_sweep_may_average_over_random_starts():
+    second = "(valid_ce[-1] + run_logistic_regression(hyperparameters, small)[2][-1]) / 2"
+    sweep = changed(changed(FILES["experiments.py"], "valid_ce[-1]", second), "200", "20")
+    code = changed(CODE, "np.zeros((inputs.shape[1] + 1, 1))", "np.random.randn(257, 1) / 10")
+    files = {"logistic_regression.py": code, "experiments.py": sweep}
+    assert grade_files(files, ID, only=["1d"]).score == 1
+
+
+def test_a_lone_configuration_needs_no_list_around_it():
+    answers = "ONE_MEAN_OPTIMA = [([1, 2, 3], (1.333, 0))]\n"
+    answers += "TWO_MEANS_OPTIMA = [([1, 2], (0, 0)), (3, (4, 0))]"
+    result = grade_files({"answers.py": answers}, ID, only=["2a", "2b"])
+    assert statuses(result, "ONE_MEAN_OPTIMA") == statuses(result, "TWO_MEANS_OPTIMA") == {"passed"}
