@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from grader.authoring.markers import gaps
+from grader.authoring import given
+from grader.authoring.markers import BEGIN, GIVEN, gaps, given_markers
 from grader.authoring.octave_stubs import templates
 from grader.errors import AssignmentError
 from grader.rubric.assignment import Assignment, Target
@@ -20,6 +21,12 @@ Filler = Callable[[Target], str]
 
 def generate(assignment: Assignment, filler: Filler | None = None) -> dict[str, bytes]:
     """Every file of `stubs/ID/`."""
+    for name, content in assignment.given_files.items():
+        if BEGIN.encode() in content:
+            raise AssignmentError(
+                f"{assignment.folder / name}: students get a `given` file whole, with its "
+                f"`{BEGIN}` parts. Declare it with `hw.file` instead."
+            )
     stubs = {name: Stub(assignment, name, filler).text.encode() for name in assignment.files}
     in_octave = templates(assignment, partial(task, assignment))
     return {**stubs, **in_octave, **assignment.given_files}
@@ -47,7 +54,7 @@ class Stub:
         except SyntaxError as error:
             raise self._error(error.lineno or 1, error.msg) from error
         self._cut_solutions({t.name: t for t in assignment.targets.values() if t.file == name})
-        self._drop_private_helpers()
+        self._drop_unused(self._unmarked())
         self._drop_imports()
 
     @property
@@ -117,16 +124,47 @@ class Stub:
         first = min(inside, key=lambda child: (child.lineno, child.col_offset))
         self._replace(gap, self._lines[first.lineno - 1][: first.col_offset] + self._filler(target))
 
-    def _drop_private_helpers(self) -> None:
-        """Keep a private name only if something that is kept uses it."""
-        unused = [(n.rpartition(".")[2], node) for n, node in named(self.tree) if _is_private(n)]
+    def _unmarked(self) -> list[tuple[str, ast.stmt]]:
+        """The undeclared statements that are not marked as given. The markers go."""
+        statements = list(given.undeclared(self.tree, self._assignment.targets))
+        classes = [("", node) for node in self.tree.body if isinstance(node, ast.ClassDef)]
+        marked: list[ast.stmt] = []
+        for line, code in given_markers(self.source).items():
+            at = line if code else line + 1
+            found = [node for _, node in statements + classes if at in _header(node)]
+            if not found or line in self._new:
+                raise self._error(
+                    line, f"`{GIVEN}` belongs on an undeclared statement's first line"
+                )
+            marked += found
+            self._lines[line - 1] = code
+            if not code:
+                self._new[line] = None
+        whole = {node.name for node in marked if isinstance(node, ast.ClassDef)}
+        return [
+            (owner, node)
+            for owner, node in statements
+            if node not in marked and (owner not in whole or given.is_for_staff(node))
+        ]
+
+    def _drop_unused(self, unused: list[tuple[str, ast.stmt]]) -> None:
+        """Keep what kept code uses. The rest goes if it is private, and is an error if not."""
         while True:
             hidden = {line for _, node in unused for line in self._extent(node)}
-            used = self._names_used(hidden)
-            if not any(name in used for name, _ in unused):
+            used = given.names_read(self.tree, hidden | set(self._new))
+            rest = [
+                (owner, node)
+                for owner, node in unused
+                if used.isdisjoint(f".{name}" if owner else name for name in given.names_of(node))
+            ]
+            if len(rest) == len(unused):
                 break
-            unused = [(name, node) for name, node in unused if name not in used]
+            unused = rest
         for _, node in unused:
+            if self.is_solution(node.lineno):  # gone with its class
+                continue
+            if not given.is_for_staff(node):
+                raise self._error(node.lineno, _would_leak(node))
             start = _start(node)
             while start > 1 and self._lines[start - 2].lstrip().startswith("#"):
                 start -= 1
@@ -137,7 +175,7 @@ class Stub:
     def _drop_imports(self) -> None:
         """NumPy and the homework's own files give nothing away, and students will need them."""
         own = {Path(name).stem for name in self._assignment.files + self._assignment.given}
-        used = self._names_used(set())
+        used = given.names_read(self.tree, self._new)
         for node in self.tree.body:
             if not isinstance(node, ast.Import | ast.ImportFrom):
                 continue
@@ -148,19 +186,10 @@ class Stub:
                 for alias in node.names
                 if (alias.asname or alias.name).partition(".")[0] in used
                 or alias.name in {"numpy", "*", *own}
-                or (is_harmless and not _is_private(alias.name))
+                or (is_harmless and not given.is_private(alias.name))
             ]
             if len(kept.names) < len(node.names):
                 self._replace(self._extent(node), ast.unparse(kept) if kept.names else None)
-
-    def _names_used(self, hidden: set[int]) -> set[str]:
-        return {
-            node.id if isinstance(node, ast.Name) else node.attr
-            for node in ast.walk(self.tree)
-            if isinstance(node, ast.Name | ast.Attribute)
-            and node.lineno not in hidden
-            and node.lineno not in self._new
-        }
 
     def _extent(self, node: ast.stmt) -> range:
         """The statement's lines, with the comments that trail inside its body."""
@@ -181,9 +210,25 @@ class Stub:
         return AssignmentError(f"{self._path}, line {line}: {message}")
 
 
-def _is_private(name: str) -> bool:
-    last = name.rpartition(".")[2]
-    return last.startswith("_") and not last.endswith("__")
+def _would_leak(node: ast.stmt) -> str:
+    names = given.names_of(node)
+    subject = f"`{names[0]}`" if names else "this statement"
+    if not names:
+        otherwise = "move it into a function or under the main guard"
+    elif names[0].endswith("__"):
+        otherwise = "declare it in the rubric"
+    else:
+        otherwise = f"call it `_{names[0]}`, or declare it in the rubric"
+    return (
+        f"students would get {subject}, which may be part of the solution. "
+        f"To give it to them, end this line with `{GIVEN}`. To keep it from them, {otherwise}."
+    )
+
+
+def _header(node: ast.stmt) -> range:
+    """The lines before its body, or all of a statement that has none."""
+    body = getattr(node, "body", None)
+    return range(_start(node), max(_start(body[0]), node.lineno + 1) if body else _end(node) + 1)
 
 
 def _start(node: ast.stmt) -> int:

@@ -33,7 +33,7 @@ SOLUTION = '''
         return softmax(x)
 
 
-    def given(x):
+    def given(x):  # GIVEN
         return _shared(x)
 
 
@@ -135,6 +135,59 @@ def test_a_mistyped_marker_stops_with_its_line(tmp_path, old, new, line):
         source = source.replace("return total", "    + 1)")
     with pytest.raises(AssignmentError, match=re.escape(f"work.py, line {line}:")):
         stub_of(tmp_path, source)
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "def helper(x):\n    return x",
+        "async def helper(x):\n    return x",
+        "def total(x):\n    return x",  # kept code has a local of this name
+        "def steps(x):\n    return x",  # and an attribute of this one
+        "class Helper:\n    pass",
+        "RATE = 0.1",
+        "a, b = 1, 2",
+        "_SECRET += 1",
+        "for k in range(3):\n    print(k)",
+    ],
+)
+def test_undeclared_code_that_nothing_given_uses_stops_until_it_is_marked(tmp_path, addition):
+    source, (first, _, rest) = dedent(SOLUTION).lstrip(), addition.partition("\n")
+    line = source.count("\n") + 1
+    with pytest.raises(AssignmentError, match=f"work.py, line {line}: students would get"):
+        stub_of(tmp_path / "unmarked", source + addition)
+    for name, marked in {"end": f"{first}  # GIVEN\n{rest}", "top": f"# GIVEN\n{addition}"}.items():
+        assert stub_of(tmp_path / name, source + marked).endswith(f"None\n{addition}\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("_secret_helper", "helper", 11),
+        ("_secret_step", "step", 35),
+        ("self.steps = 5", "self.steps = 2 + 3", 32),
+        ("  # GIVEN", "  # GIVN", 19),
+        ("-> float:", "-> float:  # GIVEN", 23),
+    ],
+)
+def test_a_forgotten_underscore_or_a_misplaced_marker_leaks_nothing(tmp_path, old, new, line):
+    with pytest.raises(AssignmentError, match=f"work.py, line {line}:"):
+        stub_of(tmp_path, SOLUTION.replace(old, new))
+
+
+def test_the_main_guard_and_what_it_uses_are_given_only_if_it_is_marked(tmp_path):
+    source = (
+        dedent(SOLUTION) + 'def _load():\n    return 1\nif __name__ == "__main__":{}\n    _load()'
+    )
+    assert stub_of(tmp_path / "unmarked", source.format("")) == dedent(STUB).lstrip()
+    assert "def _load" in stub_of(tmp_path / "marked", source.format("  # GIVEN"))
+
+
+def test_a_given_file_cannot_have_gaps(tmp_path):
+    helpers = "def g():\n    # BEGIN SOLUTION\n    return 1\n    # END SOLUTION"
+    course = write_course(tmp_path, SOLUTION, RUBRIC + '    hw.given = ["utils.py"]', utils=helpers)
+    with pytest.raises(AssignmentError, match=r"utils\.py: students get a `given` file whole"):
+        generate(course.assignment("tiny"))
 
 
 def test_markers_beyond_recognition_remove_the_whole_body(tmp_path):
