@@ -66,6 +66,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = args.run(args)
     except UsageError as error:
         return _stop(str(error), 2)
+    except BrokenPipeError:  # as in `grader list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + 13
     except OSError as error:
         return _stop(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
     except GraderError as error:

@@ -52,6 +52,14 @@ class FollowThrough:
             return False
         return any(o.problem for o in live.on_stand_ins(trial.check, (), tuple(culprits)) or ())
 
+    def may_excuse(self, trial: Trial) -> bool:
+        """The check wants the true result, which no caller of these helpers can give."""
+        check = trial.check
+        if not check.needs_reference or self._trials.for_target(check.target, "comparison"):
+            return False
+        culprits = self._attempted_culprits(check.target)
+        return bool(culprits) and self._reference_fails_too(trial, culprits)
+
     def bystanders(self, trial: Trial) -> list[str]:
         """Faulty functions that the check itself called, such as a gradient check's objective."""
         trials, targets = self._trials, self._trials.assignment.targets
@@ -112,8 +120,10 @@ class FollowThrough:
             return True
         # If the reference caller fails here too, the caller's other checks have to speak for it.
         others = comparisons + trials.for_target(check.target, "property")
-        if not any(other.passed for other in others):
-            return False
+        return any(other.passed for other in others) and self._reference_fails_too(trial, culprits)
+
+    def _reference_fails_too(self, trial: Trial, culprits: list[str]) -> bool:
+        check, trials, live = trial.check, self._trials, self._trials.live
         mistakes = self._diagnoses.helper_mistakes(check.target)
         outcomes = trials.key.outcomes(check, mistakes) if mistakes else None
         if outcomes is None and live is not None:

@@ -12,7 +12,7 @@ from grader.intake import read_submission
 from grader.intake.submission import Submission
 from grader.judge.advice import advise
 from grader.judge.key import Key, LiveKey
-from grader.judge.marker import Marker, new_item, our_fault
+from grader.judge.marker import Marker, our_fault
 from grader.judge.runtimes import start_worker
 from grader.judge.session import Session
 from grader.judge.trials import Trials
@@ -86,10 +86,7 @@ class Judge:
         marker = Marker(trials, has_write_up=has_write_up)
         items = []
         for check in checks:
-            if check in self._runnable:
-                items.append(marker.item(check))
-            else:
-                items.append(new_item(check, "pending", "This check runs only at grading."))
+            items.append(marker.item(check, can_run=check in self._runnable))
             self.on_item(items[-1])
         return items
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import traceback
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +12,15 @@ from grader.errors import GraderError
 from grader.judge.diagnosis import Diagnoses
 from grader.judge.evidence import evidence
 from grader.judge.follow_through import FollowThrough
-from grader.judge.proxies import digest
+from grader.judge.proxies import Code, digest
 from grader.judge.session import OutOfTime
 from grader.judge.shrink import smallest_failure
 from grader.judge.trials import Trial, Trials
 from grader.program import Breach
 from grader.result import Evidence, Item, Status
 from grader.rubric.checks import Check
+from grader.rubric.failure import Failure
+from grader.rubric.course import RUBRIC
 
 FAULT_STATUS: dict[str, Status] = {
     "missing": "missing",
@@ -42,7 +46,10 @@ def new_item(check: Check, status: Status, message: str = "") -> Item:
 
 def our_fault(check: Check, error: Exception) -> Item:
     reason = str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
-    return new_item(check, "grader_error", f"This check could not be run: {reason}")
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if Path(frame.filename).name == RUBRIC]
+    where = f" ({RUBRIC}, line {lines[-1]})" if lines else ""
+    return new_item(check, "grader_error", f"This check could not be run{where}: {reason}")
 
 
 class Marker:
@@ -53,15 +60,27 @@ class Marker:
         self._diagnoses = Diagnoses(trials)
         self._follow_through = FollowThrough(trials, self._diagnoses)
 
-    def item(self, check: Check) -> Item:
+    def item(self, check: Check, *, can_run: bool = True) -> Item:
         try:
             with np.errstate(all="ignore"):  # a student's numbers may overflow in a comparison
-                return self._mark(check)
+                return self._mark(check) if can_run else self._preview(check)
         except OutOfTime:
             message = "The time for the whole submission ran out before this check was done."
             return new_item(check, "pending", message)
         except Exception as error:
             return our_fault(check, error)
+
+    def _preview(self, check: Check) -> Item:
+        """The self-check cannot say whether a typed value is right, but can if it is misshapen."""
+        student = self._trials.student
+        if self._targets[check.target].is_value and not self._trials.absence(check.target):
+            student.allow(check.seconds)
+            student.begin_case(0)
+            try:
+                getattr(Code(student), check.target)
+            except Failure as failure:
+                return new_item(check, "failed", failure.problem.message)
+        return new_item(check, "pending", "This check runs only at grading.")
 
     def _mark(self, check: Check) -> Item:
         trials = self._trials
@@ -130,6 +149,9 @@ class Marker:
             return _excused(check, culprits)
         if follow_through.cannot_tell(trial):
             message = f"This cannot run until `{culprits[0]}` does, so a person will read it."
+            return new_item(check, "pending", message)
+        if follow_through.may_excuse(trial):
+            message = f"This may fail only because of `{culprits[0]}`, so a person will read it."
             return new_item(check, "pending", message)
         bystanders = [name for name in follow_through.bystanders(trial) if name not in culprits]
         if bystanders:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from grader.errors import GraderError
 from grader.judge.proxies import Code, conform
 from grader.judge.session import Session, Step
 from grader.result import Picture, Regions
@@ -124,6 +125,6 @@ def _run_case(session: Session, check: Check, case: Case, reference: Callable[[]
         value = check.body(Code(session), *case.args, **extra)
     except Failure as failure:
         return Outcome(None, failure.problem, session.steps, session.figures)
-    return Outcome(
-        value if check.style == "comparison" else None, None, session.steps, session.figures
-    )
+    if check.style == "property" and value is not None:  # `return False` must not pass
+        raise GraderError("it returns a value, but a property fails by `expect` or `require`")
+    return Outcome(value, None, session.steps, session.figures)

@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.errors import AssignmentError, UsageError
 from grader.rubric.assignment import Assignment
+from grader.rubric.variants import Convention, Mistake
 
 RUBRIC = "rubric.py"  # the checks, which the students' kit carries too
 MISTAKES = "mistakes.py"  # staff only: MISTAKES and CONVENTIONS
@@ -29,7 +30,10 @@ class Course:
     def assignment(self, id: str, data: Path | None = None) -> Assignment:
         """`data` holds files to use in place of the assignment's own."""
         if id not in (ids := self.ids()):
-            raise UsageError(f"There is no assignment {id!r}. Choose from {', '.join(ids)}.")
+            raise UsageError(
+                f"There is no assignment {id!r}. Choose from {', '.join(ids)}, "
+                "or give your own folder with --course."
+            )
         assignment = self._rubric(id)
         folder = assignment.folder
         names = assignment.files + assignment.given
@@ -46,7 +50,8 @@ class Course:
     def recognise(self, names: Collection[str], data: Path | None = None) -> Assignment:
         """The one assignment that a submission with these file and function names is for."""
         found = {name.casefold() for name in names}
-        matches = {id: found & _names_in(self._rubric(id)) for id in self.ids()}
+        rubrics = {id: self._rubric(id) for id in self.ids()}
+        matches = {id: found & _names_in(rubric) for id, rubric in rubrics.items()}
         # In a clear case, twice as much speaks for it alone as for any rival alone.
         clear = [
             id
@@ -57,7 +62,13 @@ class Course:
                 if other != id
             )
         ]
-        if not clear:
+        # Failing that, the names may be the whole of one assignment and a part of the others.
+        clear = clear or [
+            id
+            for id, own in matches.items()
+            if own >= _code_in(rubrics[id]) and all(own >= rival for rival in matches.values())
+        ]
+        if len(clear) != 1:
             likely = [id for id, own in matches.items() if own] or list(matches)
             raise UsageError(
                 "Cannot tell which assignment this is. "
@@ -74,6 +85,8 @@ def load_rubric(path: Path, id: str, data_folder: Path) -> Assignment:
     if len(found) != 1:
         raise AssignmentError(f"{path}: it should make one Assignment, and makes {len(found)}")
     assignment = found[0]
+    for target in assignment.unapplied:
+        raise AssignmentError(f"{path}: a `holds` or `compares` of {target} lacks its `@`")
     assignment.id, assignment.folder = id, path.parent
     assignment.data_folder = data_folder
     assignment.data_files = _files_in(data_folder)
@@ -98,6 +111,7 @@ def _add_staff_files(assignment: Assignment) -> None:
     edits = _run(path) if path.exists() else {}
     assignment.mistakes = edits.get("MISTAKES", [])
     assignment.conventions = edits.get("CONVENTIONS", [])
+    _require_listed(path, edits, {Mistake: "MISTAKES", Convention: "CONVENTIONS"})
     ids = set()
     for edit in (*assignment.mistakes, *assignment.conventions):
         if unknown := set(edit.targets) - set(assignment.targets):
@@ -107,6 +121,15 @@ def _add_staff_files(assignment: Assignment) -> None:
         if edit.id in ids:
             raise AssignmentError(f"{path}: there are two entries {edit.id}")
         ids.add(edit.id)
+
+
+def _require_listed(path: Path, namespace: dict[str, Any], lists: dict[type, str]) -> None:
+    """A convention in a misspelt list would be passed over, and cost right code its marks."""
+    for value in namespace.values():
+        for edit in value if isinstance(value, list | tuple) else [value]:
+            name = lists.get(type(edit))
+            if name and edit not in namespace.get(name, ()):
+                raise AssignmentError(f"{path}: {edit.id} is not in the list {name}")
 
 
 def _replace_data(assignment: Assignment, folder: Path) -> None:
@@ -129,6 +152,10 @@ def _names_in(assignment: Assignment) -> set[str]:
     names.update(alias for target in assignment.targets.values() for alias in target.aliases)
     names.update(target.file for target in assignment.targets.values() if target.kind != "answer")
     return {name.casefold() for name in names}
+
+
+def _code_in(assignment: Assignment) -> set[str]:
+    return {t.root.casefold() for t in assignment.targets.values() if t.kind == "code"}
 
 
 def _run(path: Path) -> dict[str, Any]:

@@ -81,10 +81,10 @@ def test_an_ascent_that_bypasses_the_helpers_is_shown_the_rule():
 
 
 def test_a_number_that_agrees_with_a_constant_function_earns_nothing():
-    constant = solution().replace("return yHat, int(np.sum(yHat != yTest))", "return yTest * 0, 7")
-    result = grade_files({LR_FILE: constant, "answers.py": "TEST_ERRORS = 7"}, only=["2e"])
+    constant = solution().replace("return wHat, np.array(objVals)", "return 0 * wHat, [1, 2, 3]")
+    result = grade_files({LR_FILE: constant, "answers.py": "ITERATIONS = 3"}, only=["ITERATIONS"])
     assert result.score == 0
-    assert "LR_PredictLabels" in result.items[0].message
+    assert "LR_GradientAscent" in result.items[0].message
 
 
 @pytest.mark.parametrize(

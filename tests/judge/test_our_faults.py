@@ -36,9 +36,10 @@ RAISING = """
     [
         (SOLUTION, RAISING.format("[][0]")),
         (SOLUTION, RAISING.format("hw.data('absent.csv')")),
+        (SOLUTION, RAISING.format("return student.g(1) == 0")),
         (SOLUTION.replace("3 * x", "x / 0"), '    part.matches("g", number, points=3)'),
     ],
-    ids=["a check raises", "data is missing", "the reference raises"],
+    ids=["a check raises", "data is missing", "a property returns", "the reference raises"],
 )
 def test_our_fault_gives_pending_points_and_exit_1(tmp_path, solution, check):
     write_course(tmp_path / "course", solution, RUBRIC + check)
@@ -47,6 +48,11 @@ def test_our_fault_gives_pending_points_and_exit_1(tmp_path, solution, check):
     result = Result.from_json((tmp_path / "result.json").read_bytes())
     assert [item.status for item in result.items] == ["passed", "grader_error"]
     assert (result.score, result.pending) == (2, 3)
+
+
+def test_a_check_that_raises_gives_its_line(tmp_path):
+    course = write_course(tmp_path, SOLUTION, RUBRIC + RAISING.format("[][0]"))
+    assert "(rubric.py, line 17): IndexError" in grade_work(course, SOLUTION).items[1].message
 
 
 def test_a_dead_fork_server_is_not_a_zero(tmp_path):

@@ -43,6 +43,10 @@ def test_the_first_case_is_the_simplest_and_some_are_the_handouts():
         ('code.function("f")\nhw.question("1", "Q").matches("f", len, points=1)', "not a recipe"),
         ('code.function("f")\nhw.question("1", "Q").matches("f", points=1, case=3)', "'case'"),
         ("@recipe(m=[1])\ndef r(rng, n): pass", "has no parameter m"),
+        ("@recipe(n=2)\ndef r(rng, n): pass", "needs a list of values for n"),
+        ('code.function("f", scalar)', "name each output of f"),
+        ('code.function("f")\ncode.function("g", uses="f")', "`uses` takes a list"),
+        ('hw.forbid_imports("scipy", targets=[])', "`modules` takes a list"),
         ("x = 1\ny = z", "line 5: NameError"),
         ("def (", "line 4: invalid syntax"),
     ],
@@ -57,7 +61,10 @@ def test_a_mistake_in_a_rubric_gives_its_file_and_line(tmp_path, rubric, says):
 @pytest.mark.parametrize("id", Course().ids())
 def test_each_solution_is_recognised_from_the_names_of_its_code(id):
     targets = Course().assignment(id).targets.values()
-    assert Course().recognise({n for t in targets if t.kind == "code" for n in (t.root, t.file)}).id == id
+    assert (
+        Course().recognise({n for t in targets if t.kind == "code" for n in (t.root, t.file)}).id
+        == id
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,6 +74,7 @@ def test_each_solution_is_recognised_from_the_names_of_its_code(id):
         ({"LR_CalcObj", "logistic_regression.py", "logistic", "LR_CalcGrad"}, CMU),
         ({"logistic_predict", "evaluate", "logistic", "logistic_regression.py"}, "sta314-hw3"),
         ({"logistic_predict", "evaluate", "logistic", "logistic.py"}, "csc411-a1"),
+        ({"logistic_predict", "evaluate", "logistic", "run_logistic_regression"}, "sta314-hw3"),
     ],
 )
 def test_a_partial_submission_is_recognised(names, id):
@@ -82,3 +90,17 @@ def test_an_unclear_case_asks_for_the_assignment(names):
 def test_data_that_lacks_a_file_is_refused(tmp_path):
     with pytest.raises(UsageError, match=r"lacks HW4Data\.mat"):
         Course().assignment(CMU, tmp_path)
+
+
+def test_a_check_that_lacks_its_at_sign_is_not_passed_over(tmp_path):
+    rubric = 'code.function("f")\nhw.question("1", "Q").holds("f", points=1)\ndef p(student): pass'
+    with pytest.raises(AssignmentError, match="of f lacks its `@`"):
+        write_course(tmp_path, "def f(): pass", rubric).assignment("tiny")
+
+
+@pytest.mark.parametrize("name", ["CONVENTION", "MISTAKES"])
+def test_a_convention_in_another_list_is_not_passed_over(tmp_path, name):
+    mistakes = f'from grader import *\n{name} = [Convention("f", "c", change={{}})]'
+    course = write_course(tmp_path, "def f(): pass", 'code.function("f")', mistakes=mistakes)
+    with pytest.raises(AssignmentError, match="f/c is not in the list CONVENTIONS"):
+        course.assignment("tiny")
