@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.courses import grade_work, write_course
 from tests.support.grading import LR_FILE, grade_files, grade_lr, items, lost, solution
 
 GRADIENT = "return design.T @ (yTrain - probabilities)"
@@ -80,11 +81,21 @@ def test_an_ascent_that_bypasses_the_helpers_is_shown_the_rule():
     assert item.evidence.frames[0].text.startswith("def LR_GradientAscent")
 
 
-def test_a_number_that_agrees_with_a_constant_function_earns_nothing():
-    constant = solution().replace("return wHat, np.array(objVals)", "return 0 * wHat, [1, 2, 3]")
-    result = grade_files({LR_FILE: constant, "answers.py": "ITERATIONS = 3"}, only=["ITERATIONS"])
-    assert result.score == 0
-    assert "LR_GradientAscent" in result.items[0].message
+def test_a_number_that_agrees_with_a_constant_function_earns_nothing(tmp_path):
+    rubric = """
+        code.function("f", {"y": scalar})
+        code.value("AT_TWO", scalar)
+        part = hw.question("1", "Q")
+        part.matches("f", recipe()(lambda rng: float(rng.normal())), points=1)
+
+        @part.holds("AT_TWO", points=1)
+        def is_own_value(student):
+            "It is your own."
+            expect(student.AT_TWO, student.f(2.0))
+    """
+    course = write_course(tmp_path, "def f(x): return 3 * x\nAT_TWO = 6", rubric)
+    assert grade_work(course, "def f(x): return 4 * x\nAT_TWO = 8").score == 1
+    assert grade_work(course, "def f(x): return 8\nAT_TWO = 8").score == 0
 
 
 @pytest.mark.parametrize(
