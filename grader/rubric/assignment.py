@@ -14,7 +14,7 @@ from grader.errors import AssignmentError, GraderError
 from grader.late import Late
 from grader.program import Program, Rule, Wanted
 from grader.result import Kind, Question
-from grader.rubric.checks import Check, Part
+from grader.rubric.checks import Check, Part, require_lists
 from grader.rubric.forms import Form, anything
 from grader.rubric.recipes import Recipe
 from grader.rubric.variants import Convention, Mistake
@@ -69,6 +69,9 @@ class File:
         """
         if self._name in self._assignment.octave_files and ("." in name or draws):
             raise AssignmentError(f"{name} is a method or draws, so it cannot come in Octave")
+        if not isinstance(returns, Mapping | None):
+            raise AssignmentError(f'name each output of {name}, as in `{{"loss": scalar}}`')
+        require_lists(uses=uses, aliases=aliases)
         for helper in uses:
             if "." in helper or self._assignment.target(helper).is_value:
                 raise AssignmentError(f"{name} can use only top-level functions, not {helper}")
@@ -129,6 +132,7 @@ class Assignment:
         python2: bool = False,
         visibility: Visibility = "visible",
     ) -> None:
+        require_lists(given=given)
         self.title = title
         self.given = list(given)
         self.seconds = seconds
@@ -142,6 +146,7 @@ class Assignment:
         self.targets: dict[str, Target] = {}
         self.questions: list[Question] = []
         self.checks: list[Check] = []
+        self.unapplied: list[str] = []  # the targets of decorators that have got no function
         self.rules: list[Rule] = []
         self.overflow_probes: dict[str, Recipe] = {}
         self.mistakes: list[Mistake] = []
@@ -175,6 +180,7 @@ class Assignment:
 
     def forbid_imports(self, modules: Sequence[str], *, targets: Sequence[str]) -> None:
         """A target that uses one of these modules earns nothing, and is shown the line."""
+        require_lists(modules=modules, targets=targets)
         for name in targets:
             self.target(name)
         self.rules.append(Rule("no_imports", tuple(targets), tuple(modules)))
@@ -204,10 +210,13 @@ class Assignment:
         return self.targets[name]
 
     def helpers_of(self, target: str) -> list[str]:
-        """What the target uses, directly or not, in the order of declaration."""
-        found = set(self.targets[target].uses)
-        for helper in self.targets[target].uses:
-            found.update(self.helpers_of(helper))
+        """What the target uses, directly or not, in the order of declaration.
+
+        A class's methods share its state, so each depends on what the others use.
+        """
+        root = self.targets[target].root
+        uses = {name for each in self.targets.values() if each.root == root for name in each.uses}
+        found = uses.union(*map(self.helpers_of, uses))
         return [name for name in self.targets if name in found]
 
     @property

@@ -96,8 +96,10 @@ class Part:
         **options: Unpack[Options],
     ) -> Callable[[Body], Body]:
         """Decorate `observe(code, *case)`, which must give the same for student and reference."""
+        self._assignment.unapplied.append(target)
 
         def add(body: Body) -> Body:
+            self._assignment.unapplied.remove(target)
             name, title = body.__name__, _title(body)
             check = self._add("comparison", target, name, title, points, recipe, body, options)
             if check.needs_reference:
@@ -114,8 +116,10 @@ class Part:
 
         With a parameter `reference` after the case, it runs only at grading.
         """
+        self._assignment.unapplied.append(target)
 
         def add(body: Body) -> Body:
+            self._assignment.unapplied.remove(target)
             self._add(
                 "property", target, body.__name__, _title(body), points, recipe, body, options
             )
@@ -128,6 +132,7 @@ class Part:
         self._rule(Rule("no_loops", (target,)), "Has no loops", points)
 
     def must_call(self, target: str, helpers: Sequence[str], *, points: float) -> None:
+        require_lists(helpers=helpers)
         title = "Calls " + ", ".join(f"`{helper}`" for helper in helpers)
         self._rule(Rule("must_call", (target,), tuple(helpers)), title, points)
 
@@ -186,6 +191,13 @@ class Part:
         )
         self._assignment.add(check)
         return check
+
+
+def require_lists(**options: Sequence[str]) -> None:
+    """A string would pass for a list of its letters."""
+    for option, names in options.items():
+        if isinstance(names, str):
+            raise AssignmentError(f"`{option}` takes a list, as in `[{names!r}]`")
 
 
 def _title(body: Body) -> str:

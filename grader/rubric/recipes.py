@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from itertools import count
 from typing import Any
 
@@ -62,8 +62,9 @@ class Recipe:
         unknown = {*choices, *handout} - set(parameters) or set(handout) - set(choices)
         if unknown:
             raise AssignmentError(f"the recipe {self.name} has no parameter {min(unknown)}")
-        if not all(len(values) for values in choices.values()):
-            raise AssignmentError(f"a parameter of the recipe {self.name} has no values")
+        for name, values in choices.items():
+            if isinstance(values, str) or not isinstance(values, Sized) or not len(values):
+                raise AssignmentError(f"the recipe {self.name} needs a list of values for {name}")
 
     def cases(self, seed: str, reference: Callable[[], Any]) -> Iterator[Case]:
         """The same endless cases for the same seed; the first is the simplest, in round numbers.
