@@ -174,6 +174,8 @@ class Marker:
             case.request(LATE, f"{describe(lateness)} late, and there is no late rule.")
         elif lateness is None and case.student.flagged_late:
             case.request(LATE, "The download says late, but not by how much.")
+        elif lateness is None and self._policy.due and case.student.flagged_late is None:
+            case.request(LATE, "Nothing says when this was handed in.")
         if penalty:
             result.adjustments.append(penalty)
             result.tally()
@@ -217,6 +219,12 @@ class _Case:
         if item is None:
             self._check_range(mark, abs(mark.points), self.result.tally().max_score)
             return
+        if mark.out_of not in (None, item.max_score, round(item.max_score, 4)):
+            now, then = points(item.max_score), points(mark.out_of or 0)
+            raise mark.row.error(
+                f"{item.id} is now out of {now}, and this mark is out of {then}. "
+                f"Give the mark out of {now}, and put {now} under `out of`."
+            )
         # The sheet shows four decimals, so full marks can be a little off a third of a point.
         score = item.max_score if mark.points == round(item.max_score, 4) else mark.points
         self._check_range(mark, score, item.max_score)

@@ -21,7 +21,7 @@ class Student(Struct, omit_defaults=True):
     aliases: list[str] = []  # such as an email address
     attempt: str = ""  # changes when the files do
     submitted: datetime | None = None
-    flagged_late: bool = False
+    flagged_late: bool | None = None  # None where the download has no such flag
     notes: list[str] = []  # for staff
 
 

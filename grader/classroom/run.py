@@ -78,7 +78,8 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
             s.id: headings[s.id].student.attempt if s.id in headings else s.attempt
             for s in everyone
         }
-        StaffSheet(folder.staff_sheet, folder.history, roster).stamp(seen)
+        maxima = {check.id: check.points for check in assignment.checks}
+        StaffSheet(folder.staff_sheet, folder.history, roster).stamp(seen, maxima)
 
         setup = Setup(course.folder, assignment.id, data, workers.trust, private)
         local = stack.enter_context(closing(LocalPool(setup, workers.count)))
@@ -100,7 +101,7 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
         ]
         # Read again, since staff may have saved it while we graded.
         sheet = StaffSheet(folder.staff_sheet, folder.history, roster)
-        sheet.stamp(seen)
+        sheet.stamp(seen, maxima)
         publish(folder, everyone, marker, sheet, gradebook, overview, local)
     return overview
 
@@ -182,8 +183,8 @@ def _open_questions(
     untimed = sum(not policy.submitted(student) for student in students)
     if policy.due and untimed:
         yield (
-            f"{untimed} of {len(students)} submissions have no time, and count as on time unless "
-            "the download flags them. --times gives them one."
+            f"{untimed} of {len(students)} submissions have no time. Give their --times, or "
+            "settle any `late` rows in the staff sheet."
         )
     elif not policy.due and untimed < len(students):
         yield "Lateness is not counted, as no --due is given."

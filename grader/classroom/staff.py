@@ -31,6 +31,7 @@ class Mark:
 
     item: str
     points: float | None
+    out_of: float | None
     comment: str
     attempt: str
     row: Row
@@ -68,22 +69,26 @@ class StaffSheet:
             students = roster.find(row, at["student"])
             if not students:
                 raise row.error(f"there is no student {row[at['student']]!r} in this class")
-            value = row.number_in(at["mark"])
-            mark = Mark(row[at["item"]], value, row[at["comment"]], fold(row[at["attempt"]]), row)
+            value, out_of = row.number_in(at["mark"]), row.number_in(at["out of"])
+            comment, attempt = row[at["comment"]], fold(row[at["attempt"]])
+            mark = Mark(row[at["item"]], value, out_of, comment, attempt, row)
             for student in students:
                 self._marks[student.id].append(mark)
 
     def marks_of(self, student: Student) -> list[Mark]:
         return self._marks.get(student.id, [])
 
-    def stamp(self, attempts: Mapping[str, str]) -> bool:
-        """Tie the rows that staff added themselves to each student's attempt, and save."""
-        stamped = False
+    def stamp(self, attempts: Mapping[str, str], maxima: Mapping[str, float]) -> bool:
+        """Tie the rows that staff added to each student's attempt and item's points, and save."""
+        stamped, column = False, self._at["out of"]
+        maxima = {fold(item): maximum for item, maximum in maxima.items()}
         for student, marks in self._marks.items():
             for mark in marks:
                 if not mark.attempt:
                     mark.attempt, stamped = attempts[student], True
                     mark.row.put(self._sheet.names.index("attempt"), mark.attempt)
+                    if column is not None and mark.out_of is None:
+                        mark.row.put(column, self._out_of(maxima.get(fold(mark.item))))
         return not stamped or self._save(self._sheet.text())
 
     def ask(self, requests: Iterable[Request], guides: Mapping[str, str]) -> bool:
@@ -94,7 +99,12 @@ class StaffSheet:
             return tuple(row[at[name]] for name in ("student", "item", "attempt"))
 
         wanted = {(request.student, request.item, request.attempt): request for request in requests}
-        obsolete = {row.number for row in self._untouched if subject(row) not in wanted}
+
+        def is_wanted(row: Row) -> bool:
+            request, shown = wanted.get(subject(row)), row[at["out of"]].replace(",", ".")
+            return request is not None and shown in ("", points(request.out_of or 0))
+
+        obsolete = {row.number for row in self._untouched if not is_wanted(row)}
         sheet.rows = [row for row in sheet.rows if row.number not in obsolete]
         present = {subject(row) for row in sheet.rows}
         # One item for the whole class, then the next: that is how people mark.
@@ -109,17 +119,20 @@ class StaffSheet:
         return self._save(text + to_csv(added, sheet.delimiter))
 
     def _cells(self, request: Request, guide: str) -> list[str]:
-        out_of = "" if request.out_of is None else points(request.out_of)
         cells = {
             "student": as_identifier(request.student),
             "name": as_text(request.name),
             "item": as_text(request.item),
-            "out of": out_of.replace(".", ",") if self._sheet.delimiter == ";" else out_of,
+            "out of": self._out_of(request.out_of),
             "about": as_text(request.about),
             "guide": as_text(guide),
             "attempt": request.attempt,
         }
         return [cells.get(name, "") for name in self._sheet.names]
+
+    def _out_of(self, maximum: float | None) -> str:
+        text = "" if maximum is None else points(maximum)
+        return text.replace(".", ",") if self._sheet.delimiter == ";" else text
 
     def _save(self, text: str) -> bool:
         """Write the sheet, unless staff have saved it since we read it or have it locked."""

@@ -192,3 +192,36 @@ def test_a_group_is_marked_once(room):
     assert standing(room, "000001") == standing(room, "000007") == ("9", "final")
     assert sum("000007" in row["student"] for row in read_rows(room.sheet)) == 1
     assert "Not in the latest download" in room.marks()["000002"]["notes"]
+
+
+def test_work_with_no_time_and_no_flag_waits_once_there_is_a_due_date(room):
+    room.out, room.sheet = room.path / "plain", room.path / "plain" / "staff-marks.csv"
+    download = write_download(room.people[:1], "folder", room.path / "plain.zip")
+    room.run(download, "--assignment", "tiny", "--course", room.path / "course")
+    [student] = room.marks()
+    room.save([{**row, "mark": "4"} for row in read_rows(room.sheet)])
+    room.run()
+    assert standing(room, student) == ("10", "final")
+    room.run(*DUE_OPTIONS)
+    assert standing(room, student) == ("10", "pending")
+    (room.path / "times.csv").write_text(f"student,submitted\n{student},2027-03-02 01:00\n")
+    room.run("--times", room.path / "times.csv")
+    assert standing(room, student) == ("9", "final")
+
+
+def test_a_mark_is_not_carried_over_to_an_item_whose_points_have_changed(room, capsys):
+    room.fill("000001", "3.why", "4")
+    room.save([*read_rows(room.sheet), {"student": "000002", "item": "3.WHY", "mark": "2"}])
+    room.run()
+    assert [row["out of"] for row in read_rows(room.sheet) if row["mark"]] == ["4", "4"]
+    rubric = room.path / "course/reference/tiny/rubric.py"
+    before, _, after = rubric.read_text().rpartition("points=4")
+    rubric.write_text(f"{before}points=8{after}")
+    assert room.run() == 2
+    assert "row 2: 3.why is now out of 8, and this mark is out of 4" in capsys.readouterr().err
+
+    rows = read_rows(room.sheet)
+    room.save([{**row, "mark": "8", "out of": "8"} if row["mark"] else row for row in rows])
+    assert room.run() == 0
+    assert standing(room, "000001") == ("14", "final")
+    assert {row["out of"] for row in read_rows(room.sheet) if row["item"] == "3.why"} == {"8"}

@@ -69,5 +69,5 @@ def _hand_in(student: Student, uploads: list[_Upload], known: Collection[str]) -
         kept = {name: same[-1]} if whole else parts
         hand_in.files.update({name: upload.file for name, upload in kept.items()})
         hand_in.superseded += [upload.file for upload in same if upload not in kept.values()]
-        student.flagged_late |= any(upload.late for upload in kept.values())
+        student.flagged_late = student.flagged_late or any(each.late for each in kept.values())
     return hand_in
