@@ -13,7 +13,7 @@ from textwrap import indent
 from typing import Any, Literal, NamedTuple
 
 from grader.authoring import reach
-from grader.authoring.examiner import JUNK, Examiner
+from grader.authoring.examiner import JUNK, Examiner, Fate
 from grader.authoring.mutants import Mutant, mutants
 from grader.errors import AssignmentError
 from grader.judge import Judge
@@ -67,8 +67,8 @@ def audit(subject: Subject, *, with_mutants: bool = True) -> Iterator[Finding]:
     processes = min(os.cpu_count() or 1, MOST_PROCESSES)
     pool = ProcessPoolExecutor(processes, get_context("spawn"))
 
-    def submit(experiment: Callable[..., Any], argument: Any) -> Future[Any]:
-        return pool.submit(_examine, subject, experiment, argument)
+    def submit(experiment: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return pool.submit(_examine, subject, experiment, *arguments)
 
     try:
         yield from _findings(assignment, targets, changes, submit)
@@ -101,17 +101,26 @@ def _findings(
             (Examiner.mistake, assignment.mistakes),
         )
     )
-    catches = [submit(Examiner.catches, mutant) for mutant in changes]
+    unrepeatable = submit(Examiner.unrepeatable)
+    fates = [submit(Examiner.fate, mutant) for mutant in changes]
 
     faults = [f"{name}: {fault}" for name, job in right.items() for fault in job.result()[0]]
-    yield _finding(f"{len(alternatives)} other right solutions get full marks", faults)
+    if alternatives:
+        yield _finding(f"the other right solutions get full marks ({len(alternatives)})", faults)
+    yield _finding("the recipes repeat their cases", unrepeatable.result())
     yield _finding("the template, NaN, empty arrays, zero and None earn nothing", _faults(junk))
-    yield _finding(f"{len(conventions)} conventions get full marks", _faults(conventions))
-    summary = f"{len(mistakes)} known mistakes lose marks once, and are named"
-    yield _finding(summary, _faults(mistakes))
+    if conventions:
+        yield _finding(f"the conventions get full marks ({len(conventions)})", _faults(conventions))
+    if mistakes:
+        summary = f"the known mistakes lose marks once, and are named ({len(mistakes)})"
+        yield _finding(summary, _faults(mistakes))
     if changes:
-        survivors = [m for m, job in zip(changes, catches, strict=True) if not job.result()]
-        yield _mutant_finding(assignment, len(changes), survivors)
+        outcomes = [(m, job.result()) for m, job in zip(changes, fates, strict=True)]
+        # One mutant is enough to show each fault.
+        if raised := {fate.fault: mutant.id for mutant, fate in outcomes if fate.fault}:
+            faults = [f"{fault}\n  on the mutant {id}" for fault, id in raised.items()]
+            yield _finding("the checks fail wrong code, and do not raise on it", faults)
+        yield _mutant_finding(assignment, outcomes)
     slow = [f"{name}: {warning}" for name, job in right.items() for warning in job.result()[1]]
     warnings = {
         "time limits are close to a right solution's time": slow,
@@ -133,8 +142,10 @@ def _faults(jobs: dict[str, Future[list[str]]]) -> list[str]:
     return [f"{name}: {fault}" for name, job in jobs.items() for fault in job.result()]
 
 
-def _mutant_finding(assignment: Assignment, total: int, survivors: list[Mutant]) -> Finding:
-    reasons = assignment.equivalent_mutants
+def _mutant_finding(assignment: Assignment, outcomes: list[tuple[Mutant, Fate]]) -> Finding:
+    total, survivors = len(outcomes), [mutant for mutant, fate in outcomes if not fate.caught]
+    reasons = {m.id: f"the convention {f.convention}" for m, f in outcomes if f.convention}
+    reasons |= assignment.equivalent_mutants
     caught = total - len(survivors)
     unexplained = sum(mutant.id not in reasons for mutant in survivors)
     details = [
@@ -144,7 +155,7 @@ def _mutant_finding(assignment: Assignment, total: int, survivors: list[Mutant])
     ]
     summary = (
         f"{caught} of {total} mutants are caught ({caught / total:.1%}); "
-        f"{len(survivors) - unexplained} are declared equivalent"
+        f"{len(survivors) - unexplained} are equivalent"
     )
     if caught < MUTANTS_TO_CATCH * (caught + unexplained):
         return Finding("FAILED", summary, details)
@@ -179,5 +190,5 @@ def _examiner(subject: Subject) -> Examiner:
     return Examiner(Judge(subject.load(), open_sandbox(trust=True)), subject.only)
 
 
-def _examine(subject: Subject, experiment: Callable[..., Any], argument: Any) -> Any:
-    return experiment(_examiner(subject), argument)
+def _examine(subject: Subject, experiment: Callable[..., Any], *arguments: Any) -> Any:
+    return experiment(_examiner(subject), *arguments)

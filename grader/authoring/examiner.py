@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from grader.authoring import reach, stubs
 from grader.authoring.mutants import Mutant
 from grader.intake.submission import Submission
 from grader.judge import Judge
 from grader.judge.judge import select
+from grader.judge.key import LiveKey
+from grader.judge.marker import our_fault
+from grader.judge.proxies import digest
 from grader.result import Item
 from grader.rubric.assignment import Target
 from grader.rubric.checks import Check
+from grader.rubric.recipes import Recipe
 from grader.rubric.variants import edited
 
 CLOSE_TO_LIMIT = 1 / 3
@@ -21,6 +27,14 @@ JUNK = {
     "zero": "0.0",
     "None": "None",
 }
+
+
+class Fate(NamedTuple):
+    """What became of a mutant."""
+
+    caught: bool = False
+    convention: str = ""  # it passes by following this
+    fault: str = ""  # a check raised, as it would on a student's wrong code
 
 
 class Examiner:
@@ -67,7 +81,23 @@ class Examiner:
         payers = list(dict.fromkeys(map(mistake.charged_in, mistake.targets)))
         return list(self._misjudged(mistake.name, payers, items))
 
-    def catches(self, mutant: Mutant) -> bool:
+    def unrepeatable(self) -> list[str]:
+        """The recipes that give other cases for the same seed, so that marks would vary."""
+        key = self._judge.key
+        assert isinstance(key, LiveKey)
+        seed, reference = self._assignment.seed, key.code
+        recipes = dict.fromkeys(check.recipe for check in self._checks)
+
+        def drawn(recipe: Recipe) -> bytes:
+            return digest([case.args for case in islice(recipe.cases(seed, reference), 2)])
+
+        return [
+            f"{recipe.name} does not: draw its numbers from its parameter `rng`"
+            for recipe in recipes
+            if drawn(recipe) != drawn(recipe)
+        ]
+
+    def fate(self, mutant: Mutant) -> Fate:
         files = {**self._assignment.solution, mutant.file: mutant.source.encode()}
         targets = reach.affected(self._assignment, {mutant.definition})
         checks = [c for name in targets for c in self._checks if c.target == name and not c.rule]
@@ -75,7 +105,14 @@ class Examiner:
             trials.student.pictures = False
             # Many mutants never converge, and the reference shows how long is worth waiting.
             trials.limit = lambda check: min(check.seconds, 0.3 + 10 * self._time(check))
-            return any(check.points and not trials.of(check).passed for check in checks)
+            for check in (check for check in checks if check.points):
+                try:
+                    if not trials.of(check).passed:
+                        return Fate(caught=True)
+                except Exception as error:
+                    return Fate(fault=_describe(our_fault(check, error)))
+            own = [t for t in trials.done() if t.convention]
+            return Fate(convention=own[0].convention[0].id if own else "")
 
     def _time(self, check: Check) -> float:
         """What the check takes alone, with nothing shared from another."""
@@ -98,7 +135,7 @@ class Examiner:
         wrong = [item for item in items if item.status != "passed" and item.max_score]
         for item in wrong:
             if item.target not in targets or item.status == "grader_error":
-                yield f"it also costs {_describe(item)}"
+                yield f"it also costs {_describe(item)}{self._remedy(item, targets[0])}"
         for target in (name for name in targets if any(item.target == name for item in items)):
             own = [item for item in wrong if item.target == target]
             if not own:
@@ -107,6 +144,18 @@ class Examiner:
                 yield f"it is not named in {_describe(own[0])}"
             elif rival := next((i for i in own if i.mistake not in (name, None)), None):
                 yield f"it is misnamed in {_describe(rival)}"
+
+    def _remedy(self, item: Item, cause: str) -> str:
+        """What keeps a mistake in `cause` from costing this item too."""
+        if item.status == "grader_error":
+            return ""
+        if "." in cause:
+            return f"\n  List {item.target} among the mistake's targets."
+        if cause not in self._assignment.helpers_of(item.target):
+            return f"\n  If {item.target} calls {cause}, say so in its `uses`."
+        if any(check.id == item.id and check.needs_reference for check in self._checks):
+            return "\n  Check it against the student's own results, not against `reference`."
+        return ""
 
 
 def _describe(item: Item) -> str:

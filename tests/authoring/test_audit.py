@@ -86,3 +86,21 @@ def test_a_mistake_that_no_longer_fits_the_solution_is_an_error(audit):
     assert status == 2
     assert "mistakes.py" in output
     assert "'np.total' is not in the solution" in output
+
+
+def test_a_mutant_that_is_an_accepted_convention_is_no_survivor(audit):
+    change = {"+ 2": "- 2"}
+    edits = f'from grader import *\nCONVENTIONS = [Convention("f", "minus", change={change})]'
+    status, output = audit(STRICT, mistakes=edits)
+    assert (status, "SURVIVED" in output) == (0, False)
+    assert "equivalent: the convention f/minus" in output
+
+
+def test_an_unseeded_recipe_and_a_check_that_raises_on_wrong_code_fail(audit):
+    raising = LAX.replace(
+        'require(student.f(x) >= 0, "It is negative.")', "assert student.f(x) > 1"
+    )
+    status, output = audit(raising.replace("rng.normal", "0.1 * np.random.normal"))
+    assert status == 1
+    assert "numbers does not: draw its numbers from its parameter `rng`" in output
+    assert "(rubric.py, line 15): AssertionError" in output.partition("do not raise")[2]
