@@ -45,6 +45,8 @@ def conventions(assignment: Assignment, *targets: str) -> Iterator[Variant]:
 class LiveKey:
     """Runs the staff's code in workers of its own, and remembers the results for a whole class."""
 
+    patience = 1.0  # seconds, at the least, before a variant counts as hanging
+
     def __init__(self, assignment: Assignment, sandbox: Sandbox, seed: str | None = None) -> None:
         self._assignment = assignment
         self._sandbox = sandbox
@@ -101,7 +103,8 @@ class LiveKey:
         is_plain_reference = not variant and stand_ins is None
         seconds = REFERENCE_SLACK * check.seconds
         if not is_plain_reference:  # it may well hang, which should not take long to find out
-            seconds = min(check.seconds, 1 + 20 * self._seconds.get(check, check.seconds))
+            usual = self._seconds.get(check, check.seconds)
+            seconds = min(check.seconds, self.patience + 20 * usual)
         before = session.worker.seconds_used
         setting = Setting(stand_ins) if stand_ins else Setting(memo=session.setting.memo)
         with session.within(setting):
