@@ -22,6 +22,7 @@ from grader import (
     require,
     require_labels,
     require_legend,
+    require_training_label,
     scalar,
     sequence,
     series_of,
@@ -31,7 +32,6 @@ from grader import (
     text,
     vector,
 )
-from grader.rubric.training import require_training_label
 
 hw = Assignment("Gradient descent and logistic regression", late=Late(days=2, credit=0.5))
 

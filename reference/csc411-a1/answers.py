@@ -86,7 +86,7 @@ KNN_TEST_RATES = {
     k: _knn_rate(k, *load_test()) for k in (CHOSEN_K - 2, CHOSEN_K, CHOSEN_K + 2) if k > 0
 }
 
-_SETTINGS = {"learning_rate": 0.1, "num_iterations": 100}
+_SETTINGS = {"learning_rate": 0.1, "num_iterations": 50}
 
 
 def _final_scores(alpha: float = 0, test: bool = False) -> list[tuple[float, float]]:

@@ -11,6 +11,7 @@ from grader import (
     assume,
     column,
     expect,
+    expect_best,
     expect_reported,
     expect_row_by_row,
     find_curve,
@@ -19,8 +20,10 @@ from grader import (
     matrix,
     recipe,
     require,
+    require_effect,
     require_labels,
     require_legend,
+    require_training_label,
     scalar,
     sequence,
     series_of,
@@ -30,7 +33,6 @@ from grader import (
     vector,
 )
 from grader.rubric import binary
-from grader.rubric.training import expect_best, require_effect, require_training_label
 
 hw = Assignment(
     "Logistic regression, decision trees and nearest neighbours",
@@ -475,7 +477,9 @@ def ignored_switches(student):
             ignored.append("small")
     with suppress(Failure):
         log, descent = descend(student, TRIAL, False, True)
-        if is_logged(student, matrix(log, shape=(3, 5)), descent, 3, *digits("valid")):
+        log = matrix(log, shape=(3, 5))
+        has_valid, has_test = (is_logged(student, log, descent, 3, *digits(s)) for s in SETS[1:])
+        if has_valid and not has_test:
             ignored.append("test")
     with suppress(Failure):  # its `logistic` may see to the penalty
         penalised = {**TRIAL, "weight_regularization": True}
@@ -573,7 +577,7 @@ def require_curves(student, function, hyperparameters):
     for small, rows in logs.items():
         name, suffix = ("mnist_train_small", "_small") if small else ("mnist_train", "")
         f, training, _, validation, _ = rows.T
-        require(np.ptp(training) > 0, "The training cross-entropy never changes.")
+        require(np.ptp([training, validation]) > 0, "Your cross-entropy is always the same.")
         if hyperparameters["weight_regularization"]:
             training, validation = f, validation + f - training
         sizes = len(digits("train", suffix)[1]), len(digits("valid")[1])

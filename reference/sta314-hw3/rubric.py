@@ -6,9 +6,12 @@ import numpy as np
 
 from grader import (
     Assignment,
+    Failure,
     Late,
     column,
+    defer,
     expect,
+    expect_best,
     expect_reported,
     expect_row_by_row,
     find_curve,
@@ -16,8 +19,10 @@ from grader import (
     mapping,
     recipe,
     require,
+    require_effect,
     require_labels,
     require_legend,
+    require_training_label,
     scalar,
     sequence,
     series_of,
@@ -25,7 +30,6 @@ from grader import (
     vector,
 )
 from grader.rubric import binary
-from grader.rubric.training import expect_best, require_effect, require_training_label
 
 hw = Assignment(
     "Logistic regression and K-means", given=["utils.py"], late=Late(days=3, per_day=0.1)
@@ -168,6 +172,7 @@ def agrees_with_loss(student, *arguments):
 
 part = hw.question("1b", "Training by gradient descent", option="1")
 TRAINING = {"seconds": 60}
+TRIAL = {"learning_rate": 0.03, "weight_regularization": 0.1, "num_iterations": 4}
 
 
 def descend(student):
@@ -184,15 +189,17 @@ def own_scores(student, weights, inputs, targets):
     return scores(student.evaluate(targets, student.logistic_predict(weights, inputs)), "scores")
 
 
-def own_losses(student, fits, *examples):
-    return [own_scores(student, weights, *examples)[0] for weights in fits]
+def outputs(value):
+    """The result of `run_logistic_regression`: its weights and its two curves."""
+    weights, train_ce, valid_ce = sequence(value, "the result of run_logistic_regression", size=3)
+    return column(weights, "weights"), vector(train_ce, "train_ce"), vector(valid_ce, "valid_ce")
 
 
 def require_training(student, weights, *examples):
     require_effect(lambda w: own_scores(student, w, *examples)[0], 0 * weights, weights)
 
 
-@part.holds("run_logistic_regression", points=1, **TRAINING)
+@part.holds("run_logistic_regression", points=0.75, **TRAINING)
 def steps_downhill(student):
     """It takes steps against the gradient that your `logistic` gives."""
     require(own_descent(student).steps[0].rate > 0, "The steps go with the gradient, so uphill.")
@@ -215,6 +222,36 @@ def lowers_loss(student):
     first, *later = (step.loss for step in own_descent(student).steps)
     message = "The loss hardly falls. Try another learning rate, or more iterations."
     require(min(later) < 0.75 * first, message)
+
+
+@part.holds("run_logistic_regression", points=0.25, **TRAINING)
+def follows_arguments(student):
+    """It trains as its arguments say, and returns its final weights and its two curves."""
+    own_descent(student)  # a function that does not train follows nothing
+    for small in (False, True):
+        try:
+            run = student.run_logistic_regression.run(TRIAL, small, watch=["logistic"])
+        except Failure:
+            return  # the course's starter takes no arguments
+        descent = find_descent(run.calls_to("logistic"), "logistic")
+        step = descent.steps[-1]
+        message = "It does not use the hyperparameters that it is given."
+        expect(step.settings, TRIAL, message, name="hyperparameters")
+        expect(abs(step.rate), TRIAL["learning_rate"], message, name="learning rate")
+        require(abs(len(descent.steps) - TRIAL["num_iterations"]) <= 1, message)
+        require(step.is_on(*digits("train", 2)) == small, "It does not follow `small`.")
+        weights, train_ce, valid_ce = outputs(run.value)
+        is_final = any(
+            len(weights) == len(end) and np.allclose(weights, end) for end in descent.ends
+        )
+        require(is_final, "It should return its final weights.")
+        for name, curve, examples in (
+            ("training", train_ce, (step.data, step.targets)),
+            ("validation", valid_ce, digits("valid")),
+        ):
+            ends = [own_scores(student, end, *examples)[0] for end in descent.ends]
+            message = f"It should return the {name} cross-entropy, without the penalty."
+            require(len(curve) > 2 and np.isclose(curve[-1], ends).any(), message)
 
 
 @part.holds("CHOSEN_SETTINGS", points=0.1, **TRAINING)
@@ -250,30 +287,21 @@ part = hw.question("1c", "The training curves", option="1")
 
 @shared
 def training_plot(student):
-    return student.draw_training_curves.run(watch=["logistic"])
-
-
-def curve_ending_at(plots, name, ends):
-    """The curve, over the iterations, whose last height is one of these."""
-    for series in series_of(plots):
-        if len(series.y) > 2 and np.isclose(series.y[-1], ends, rtol=1e-3).any():
-            require(np.ptp(series.y) > 0, f"The curve of {name} is flat.")
-            return find_curve(plots, name, series.y)
-    return require(False, f"No curve ends at {name} of your final weights.")
+    return student.draw_training_curves.run(watch=["run_logistic_regression"])
 
 
 @part.holds("draw_training_curves", points=0.5, **TRAINING)
 def shows_both_curves(student):
     """The plot shows the training and the validation cross-entropy of your run."""
     run = training_plot(student)
-    descent = find_descent(run.calls_to("logistic"), "logistic")
-    last = descent.steps[-1]
-    training = own_losses(student, descent.ends, last.data, last.targets)
-    rest = last.data, last.targets, last.settings  # `f` will do, as lambda is 0
-    training += [f for f, _, _ in student.logistic.each((w, *rest) for w in descent.ends)]
-    validation = own_losses(student, descent.ends, *digits("valid"))
-    require_training_label(curve_ending_at(run.axes, "the training cross-entropy", training))
-    curve_ending_at(run.axes, "the validation cross-entropy", validation)
+    calls = run.calls_to("run_logistic_regression")
+    require(calls, "It should call `run_logistic_regression`.")
+    if calls[-1].value is None:  # as in the course's starter
+        defer("`run_logistic_regression` returns no curves, so a person will look at the plot.")
+    _, train_ce, valid_ce = outputs(calls[-1].value)
+    require(np.ptp(train_ce) > 0, "The training cross-entropy never changes.")
+    require_training_label(find_curve(run.axes, "the training cross-entropy", train_ce))
+    find_curve(run.axes, "the validation cross-entropy", valid_ce)
 
 
 @part.holds("draw_training_curves", points=0.25, **TRAINING)
@@ -290,7 +318,6 @@ part.prose("repeats", "Whether the results change between runs, and how to choos
 
 part = hw.question("1d", "The effect of lambda", option="1")
 SWEEPING = {"seconds": 120}
-TRIAL = {"learning_rate": 0.03, "weight_regularization": 0.1, "num_iterations": 4}
 
 
 @shared
@@ -300,10 +327,8 @@ def sweep(student):
 
 def fit(student, value):
     """The weights that a run returns, and their validation cross-entropy: true, and as returned."""
-    weights, _, curve = sequence(value, "the result of run_logistic_regression", size=3)
-    weights = column(weights, "weights")
-    true = own_scores(student, weights, *digits("valid"))[0]
-    return weights, [true, vector(curve, "valid_ce")[-1]]
+    weights, _, valid_ce = outputs(value)
+    return weights, [own_scores(student, weights, *digits("valid"))[0], valid_ce[-1]]
 
 
 @shared
@@ -320,22 +345,6 @@ def sweep_runs(student, small):
     _, weights, _ = runs[min(runs)][-1]
     require_training(student, weights, *digits("train", 2 if small else None))
     return runs
-
-
-def require_arguments_followed(student, small):
-    """The sweep means nothing unless `run_logistic_regression` trains as it is told to."""
-    run = student.run_logistic_regression.run(TRIAL, small, watch=["logistic"])
-    descent = find_descent(run.calls_to("logistic"), "logistic")
-    step = descent.steps[-1]
-    message = "`run_logistic_regression` does not use the hyperparameters that it is given."
-    expect(step.settings, TRIAL, message, name="hyperparameters")
-    expect(abs(step.rate), TRIAL["learning_rate"], message, name="learning rate")
-    require(abs(len(descent.steps) - TRIAL["num_iterations"]) <= 1, message)
-    is_small = step.is_on(*digits("train", per_digit=2))
-    require(is_small == small, "`run_logistic_regression` does not follow its argument `small`.")
-    ends = own_losses(student, descent.ends, *digits("valid"))
-    is_final = all(np.isclose(loss, ends).any() for loss in fit(student, run.value)[1])
-    require(is_final, "`run_logistic_regression` should return its final weights and `valid_ce`.")
 
 
 def shows_sweep(axes, losses):
@@ -361,7 +370,6 @@ def require_sweep(student, small):
     for key in ("learning_rate", "num_iterations"):
         used = {scalar(each[key], key) for each in settings}
         require(len(used) == 1, f"`{key}` should be the same for every lambda.")
-    require_arguments_followed(student, small)
     is_drawn = any(shows_sweep(axes, losses) for axes in sweep(student).axes)
     require(is_drawn, "No plot shows your final validation cross-entropy against lambda.")
 
@@ -395,7 +403,7 @@ def require_best(student, name, small):
 
     def refit(lam):
         hyperparameters = {**settings, "weight_regularization": lam}
-        return fit(student, student.run_logistic_regression(hyperparameters, small))[0]
+        return outputs(student.run_logistic_regression(hyperparameters, small))[0]
 
     fits = [runs[each][-1][1] if each in runs else refit(each) for each in LAMBDAS]
     expect_best(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from tests.support.grading import CMU, LR_FILE, ROOT, grade_files, lost, solution
+from tests.support.grading import CMU, LR_FILE, ROOT, grade_files, judge, lost, solution
 
 FOLDER = ROOT / "reference" / CMU
 LR = runpy.run_path(str(FOLDER / LR_FILE))
@@ -62,7 +62,10 @@ def test_without_typed_answers_a_write_up_makes_them_pending(write_ups, pending)
     assert (result.score, result.pending) == (30, pending)
 
 
-def test_a_gradient_that_never_converges_costs_no_plot():
+def test_a_gradient_that_never_converges_costs_no_plot(monkeypatch):
+    for check in judge().assignment.checks:
+        if check.target == "LR_GradientAscent":
+            monkeypatch.setattr(check, "seconds", 0.5)
     wrong = solution().replace("(yTrain - probabilities)", "(probabilities - yTrain)")
     result = grade_files({**FILES, LR_FILE: wrong}, only=["2c", "2d", "2g"])
     assert lost(result) == {"LR_CalcGrad"}

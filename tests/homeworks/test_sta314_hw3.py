@@ -171,7 +171,20 @@ def test_a_constant_helper_earns_nothing_for_the_results_that_rest_on_it():
 def test_the_final_loss_may_be_worked_out_after_the_last_step():
     final = "    logistic(weights, inputs, targets, hyperparameters)\n    return weights,"
     files = {**FILES, "logistic_regression.py": changed(CODE, "    return weights,", final)}
-    assert lost(grade_files(files, ID, only=["1c", "1d"])) == set()
+    assert lost(grade_files(files, ID, only=["run_logistic_regression"])) == set()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("train_ce, valid_ce\n", "valid_ce, train_ce\n"),
+        ("load_train_small() if small else ", ""),
+    ],
+)
+def test_a_fault_in_the_training_function_costs_no_plot(old, new):
+    files = {**FILES, "logistic_regression.py": changed(CODE, old, new)}
+    result = grade_files(files, ID, only=["run_logistic_regression", "1c", "1d"])
+    assert lost(result) == {"run_logistic_regression"}
 
 
 def test_a_sweep_may_average_over_random_starts():
