@@ -77,7 +77,12 @@ class Examiner:
         """It loses marks in its own targets only, and is named there."""
         mistake = self._assignment.mistakes[index]
         files = edited(self._assignment.solution, [mistake])
-        items = self._grade(files, reach.changed(self._assignment, files) | set(mistake.targets))
+        changed = reach.changed(self._assignment, files) | set(mistake.targets)
+        # Its cost may lie in a check of the same target that `--only` leaves out.
+        targets = {check.target for check in self._checks}
+        items = self._grade(
+            files, changed, [c for c in self._assignment.checks if c.target in targets]
+        )
         payers = list(dict.fromkeys(map(mistake.charged_in, mistake.targets)))
         return list(self._misjudged(mistake.name, payers, items))
 
@@ -122,8 +127,13 @@ class Examiner:
                 self._seconds[check] = trials.of(check).seconds
         return self._seconds[check]
 
-    def _grade(self, files: dict[str, bytes], changed: set[str] | None = None) -> list[Item]:
-        checks = self._checks
+    def _grade(
+        self,
+        files: dict[str, bytes],
+        changed: set[str] | None = None,
+        checks: list[Check] | None = None,
+    ) -> list[Item]:
+        checks = checks or self._checks
         if changed is not None:
             targets = reach.affected(self._assignment, changed)
             checks = [check for check in checks if check.target in targets]

@@ -128,12 +128,21 @@ def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:
 
 
 def _credit(assignment: Assignment) -> str:
-    """One section of the course's data/README.md. The rest of it may give answers away."""
+    """One section of the course's data/README.md, less the entries about other assignments.
+
+    The rest of that file may give answers away.
+    """
     notes = assignment.data_folder.with_name("README.md")
     if not assignment.data_files or not notes.is_file():
         return ""
     section = re.search(r"^## Credit\n(.*?)(?=^## |\Z)", notes.read_text("utf-8"), re.M | re.S)
-    return section[1].strip() if section else ""
+    ids = {path.name for path in notes.parent.iterdir() if path.is_dir()}
+    kept = []
+    for entry in re.split(r"^(?=- )", section[1] if section else "", flags=re.M):
+        named = ids.intersection(re.findall("`(.+?)`", entry))
+        if not named or assignment.id in named:
+            kept.append(entry)
+    return "".join(kept).strip()
 
 
 def requirements(assignment: Assignment) -> Iterator[str]:

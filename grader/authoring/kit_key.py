@@ -7,9 +7,11 @@ from contextlib import closing
 from itertools import islice
 
 from grader.judge.key import LiveKey, conventions
+from grader.judge.observe import Outcome, alike
 from grader.judge.proxies import digest
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
+from grader.rubric.compare import Tolerance
 from grader.rubric.recipes import Case, Recipe
 from grader.rubric.variants import Edit, Mistake, Variant
 from grader.sandbox.protocol import Sandbox
@@ -20,6 +22,8 @@ DRAWS_PER_CASE = 3  # a recipe with few possible inputs may have none that gradi
 
 class _PublicKey(LiveKey):
     """Passes over any case that grading has too."""
+
+    patience = 0.25  # a variant taken for hanging loses only its diagnosis in the self-check
 
     def __init__(self, assignment: Assignment, sandbox: Sandbox) -> None:
         super().__init__(assignment, sandbox, PUBLIC_SEED)
@@ -110,12 +114,15 @@ def _run(
 ) -> None:
     """One variant at a time, the smallest first, so that each needs one worker."""
     hanging: set[tuple[str, Edit]] = set()
+    known: dict[tuple[Check, Variant], list[Outcome]] = {}
+    idle: set[tuple[Check, Edit]] = set()  # alone, the edit changes nothing in this check
     for variant in sorted(runs, key=len):
         for check, probe in runs[variant]:
             if any((check.target, edit) in hanging for edit in variant):
                 continue
-            outcomes = key.outcomes(check, variant, probe)
-            if outcomes is None:
+            same = None if probe else known.get((check, _simplified(check, variant, idle)))
+            outcomes = same or list(key.outcomes(check, variant, probe) or ())
+            if not outcomes:
                 continue
             # No diagnosis rests on a hang, and it is slow to repeat.
             if any(outcome.has_hung for outcome in outcomes):
@@ -123,4 +130,24 @@ def _run(
             writer.add_outcomes(check, variant, probe, outcomes)
             if probe is not None:
                 writer.add_cases(check, probe, key.cases(check, probe))
+                continue
+            known[check, variant] = outcomes
+            if len(variant) == 1 and _is_unchanged(outcomes, known.get((check, ()))):
+                idle.add((check, variant[0]))
         key.rest()
+
+
+def _simplified(check: Check, variant: Variant, idle: set[tuple[Check, Edit]]) -> Variant:
+    """A variant that stands for this one. Without a mistake, marks rest on it, so none does."""
+    if not variant or not isinstance(variant[-1], Mistake):
+        return variant
+    if check.style == "property" and (check, variant[-1]) in idle:
+        return variant[-1:]
+    return tuple(edit for edit in variant if (check, edit) not in idle)
+
+
+def _is_unchanged(outcomes: list[Outcome], plain: list[Outcome] | None) -> bool:
+    """`plain` is what the solution gives in a comparison. It passes a property."""
+    if any(outcome.problem for outcome in outcomes):
+        return False
+    return plain is None or alike(outcomes, plain, Tolerance(0, 0))

@@ -104,3 +104,11 @@ def test_an_unseeded_recipe_and_a_check_that_raises_on_wrong_code_fail(audit):
     assert status == 1
     assert "numbers does not: draw its numbers from its parameter `rng`" in output
     assert "(rubric.py, line 15): AssertionError" in output.partition("do not raise")[2]
+
+
+def test_only_one_question_does_not_hide_what_a_mistake_costs_in_another(audit):
+    rubric = LAX + '    hw.question("2", "Q").matches("f", numbers, points=1, cases=5)\n'
+    _, output = audit(
+        rubric, "tiny", "--only=1", "--no-mutants", mistakes=MISTAKE.format({"2": "3"})
+    )
+    assert "ok      the known mistakes lose marks once" in output

@@ -11,16 +11,20 @@ from contextlib import closing, suppress
 import pytest
 
 from grader.authoring import stubs
+from grader.authoring.kit_key import build_key
 from grader.cli import main
 from grader.intake.submission import Submission
 from grader.judge import Judge
+from grader.judge.key import LiveKey
 from grader.judge.proxies import digest
 from grader.rubric.course import Course
 from grader.rubric.variants import edited
 from grader.selfcheck.judge import KitJudge
 from grader.selfcheck.kit import Kit
+from grader.selfcheck.stored_key import PUBLIC_SEED, StoredKey
 from tests.selfcheck.kits import Student, verdicts
 from tests.support import grading
+from tests.support.courses import write_course
 
 pytest_plugins = ["tests.selfcheck.kits"]
 
@@ -107,7 +111,8 @@ def test_a_kit_fails_untouched_and_passes_with_the_solution(id, built, tmp_path)
     student.write(Course().assignment(id).solution)
     assert student.selfcheck().returncode == 0
     public = [c for c in Kit(student.folder).assignment.checks if c.public and c.style != "prose"]
-    assert {student.items()[check.id]["status"] for check in public} == {"passed"}
+    items = student.items()
+    assert {items[check.id]["status"] for check in public} == {"passed"}
 
 
 @pytest.mark.slow
@@ -198,6 +203,52 @@ def is_text(student):
     contents = b"".join(everything_in((tmp_path / "hw1.zip").read_bytes()))
     assert b"parabola" not in contents and b"1bola" not in contents
     assert struct.pack("d", 4321.0) not in contents
+
+
+def test_the_self_check_fails_a_misshapen_typed_answer_and_says_nothing_of_its_value(
+    extended, tmp_path
+):
+    rubric = 'code.value("SLOPE", scalar)\npart.matches("SLOPE", points=1)'
+    assert extended(rubric=rubric, homework="SLOPE = 3") == 0
+    kit = unpacked(tmp_path / "hw1.zip", tmp_path)
+    judge = KitJudge(kit.assignment, grading.sandbox(), kit.key)
+    for typed, status in {"3": "pending", "4": "pending", "[3, 4]": "failed"}.items():
+        work = Submission("test", {"homework.py": f"SLOPE = {typed}".encode()})
+        assert [item.status for item in judge.grade(work, ["SLOPE"]).items] == [status]
+
+
+def test_the_readme_credits_only_its_own_data(extended, tmp_path):
+    for id in ("hw1", "hw2"):
+        (tmp_path / "data" / id).mkdir(parents=True)
+        (tmp_path / "data" / id / "x.csv").write_text("1")
+    credit = "## Credit\n- Ours, in `hw1`.\n- Theirs,\n  in `hw2`.\n- All.\n## Answers\n42\n"
+    (tmp_path / "data" / "README.md").write_text(credit)
+    assert extended() == 0
+    with zipfile.ZipFile(tmp_path / "hw1.zip") as kit:
+        assert kit.read("hw1/README.md").endswith(b"\n\n- Ours, in `hw1`.\n- All.\n")
+
+
+def test_a_variant_that_is_stored_without_being_run_is_what_running_it_gives(tmp_path):
+    solution = "def f(x):\n    return 2 * x, x + 1"
+    rubric = """
+        code.function("f", {"a": scalar, "b": scalar})
+        number = recipe()(lambda rng: rng.normal())
+        part = hw.question("1", "Q")
+        part.matches("f", number, points=1, cases=5, output="a")
+        part.matches("f", number, points=1, cases=5, output="b")
+    """
+    mistakes = """
+        from grader import *
+        CONVENTIONS = [Convention("f", "c", change={"2 *": "3 *"})]
+        MISTAKES = [Mistake("f", "m", change={"+ 1": "- 1"}, hint="Add.")]
+    """
+    staff = write_course(tmp_path, solution, rubric, mistakes=mistakes).assignment("tiny")
+    both = (*staff.conventions, *staff.mistakes)
+    with closing(LiveKey(staff, grading.sandbox(), PUBLIC_SEED)) as live:
+        run = [[o.value for o in live.outcomes(check, both)] for check in staff.checks]
+    key = StoredKey(staff, build_key(staff, grading.sandbox()))
+    both = (*staff.conventions, *staff.mistakes)
+    assert [[o.value for o in key.outcomes(check, both)] for check in staff.checks] == run
 
 
 def test_a_case_that_is_not_data_stops_the_build(extended, tmp_path, capsys):
