@@ -71,9 +71,11 @@ def build(assignment: Assignment) -> tuple[bytes, list[str]]:
         **{f"{ASSIGNMENT}/{name}": content for name, content in staff.items()},
         MANIFEST: msgspec.json.encode(manifest),
     }
-    with closing(open_sandbox(trust=True)) as sandbox:
+    with closing(open_sandbox(trust=True)) as sandbox, tempfile.TemporaryDirectory() as folder:
         files[KEY] = build_key(assignment, sandbox)
-        private = _try_out(files, assignment, sandbox)
+        kit = _unpacked(files, Path(folder))
+        _try_out(kit, assignment, sandbox)
+    private = [check.id for check in kit.assignment.checks if not check.public]
     files = _own_files(assignment, private) | files | _engine()
     return _zipped(assignment.id, files), private
 
@@ -88,25 +90,26 @@ def _engine() -> dict[str, bytes]:
     }
 
 
-def _try_out(files: dict[str, bytes], assignment: Assignment, sandbox: Sandbox) -> list[str]:
+def _unpacked(files: dict[str, bytes], folder: Path) -> Kit:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return Kit(folder)
+
+
+def _try_out(kit: Kit, assignment: Assignment, sandbox: Sandbox) -> None:
     """Self-check the solution, from the kit's files alone."""
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(content)
-        kit = Kit(Path(folder))
-        judge = KitJudge(kit.assignment, sandbox, kit.key)
-        public = [c for c in kit.assignment.checks if c.public and c.style != "prose"]
-        with judge.examine(Submission("solution", assignment.solution)) as trials:
-            trials.student.pictures = False
-            items = judge.mark(trials, public)
+    judge = KitJudge(kit.assignment, sandbox, kit.key)
+    public = [c for c in kit.assignment.checks if c.public and c.style != "prose"]
+    with judge.examine(Submission("solution", assignment.solution)) as trials:
+        trials.student.pictures = False
+        items = judge.mark(trials, public)
     if item := next((item for item in items if item.status != "passed"), None):
         raise AssignmentError(
             f"{assignment.folder / RUBRIC}: in the kit, the solution does not pass {item.id}: "
             f"{item.message} Run `grader audit`. If that passes, the check's cases are not plain "
             "data: give it `public=False`."
         )
-    return [check.id for check in kit.assignment.checks if not check.public]
 
 
 def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:

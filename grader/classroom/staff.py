@@ -95,8 +95,8 @@ class StaffSheet:
         """Make the blank rows those of `requests`, keeping the order that staff gave the sheet."""
         sheet, at = self._sheet, self._at
 
-        def subject(row: Row) -> tuple[str, ...]:
-            return tuple(row[at[name]] for name in ("student", "item", "attempt"))
+        def subject(row: Row) -> tuple[str, str, str]:
+            return row[at["student"]], row[at["item"]], row[at["attempt"]]
 
         wanted = {(request.student, request.item, request.attempt): request for request in requests}
 

@@ -4,14 +4,18 @@ PYTEST_DONT_REWRITE
 """
 
 import json
+import marshal
 import os
 import shutil
 import subprocess
 import sysconfig
 import venv
 import zipfile
+from functools import cache
 from importlib import metadata
+from importlib.util import MAGIC_NUMBER, cache_from_source, source_hash
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from filelock import FileLock
@@ -29,28 +33,55 @@ sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "pwd", "grp"])
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """Gives an assignment's kit, which the workers of one test run build only once."""
-    shared = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        shared = shared.parent
+def run_folder(tmp_path_factory):
+    """A folder that all the workers of one test run see."""
+    folder = tmp_path_factory.getbasetemp()
+    return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+
+@pytest.fixture(scope="session")
+def built(run_folder):
+    """Gives a bundled assignment's kit, which is built once."""
 
     def kit(id):
-        with FileLock(shared / f"{id}.lock"):
-            if not (shared / f"{id}.zip").exists():
-                assert main(["kit", id, "--out", str(shared)]) == 0
-        return shared / f"{id}.zip"
+        # The build's own trial of the solution is left out: a test does that as a student would.
+        with FileLock(run_folder / f"{id}.lock"), mock.patch("grader.authoring.kit._try_out"):
+            if not (run_folder / f"{id}.zip").exists():
+                assert main(["kit", id, "--out", str(run_folder)]) == 0
+        return run_folder / f"{id}.zip"
 
     return kit
 
 
 @pytest.fixture(scope="session")
-def course(tmp_path_factory):
+def course(run_folder):
     """A course with the assignment that `grader new` makes, and its kit, hw1.zip."""
-    folder = tmp_path_factory.mktemp("course")
-    assert main(["new", "hw1", "--course", str(folder)]) == 0
-    assert main(["kit", "hw1", "--course", str(folder), "--out", str(folder)]) == 0
+    folder = run_folder / "new-course"
+    with FileLock(run_folder / "new-course.lock"):
+        if not (folder / "hw1.zip").exists():
+            assert main(["new", "hw1", "--course", str(folder)]) == 0
+            assert main(["kit", "hw1", "--course", str(folder), "--out", str(folder)]) == 0
     return folder
+
+
+@cache
+def bytecode(source):
+    """A .pyc file that Python checks against its source, so that each module is compiled once."""
+    flags = (0b11).to_bytes(4, "little")  # PEP 552: based on a hash, and checked
+    code = compile(source, "", "exec", dont_inherit=True)
+    return MAGIC_NUMBER + flags + source_hash(source) + marshal.dumps(code)
+
+
+@cache
+def needed(requirement):
+    """The top-level files and folders of a library, and of those that it needs."""
+    requirement = Requirement(requirement)
+    if requirement.marker and not requirement.marker.evaluate({"extra": ""}):
+        return set()
+    found = metadata.distribution(requirement.name)
+    assert found.version in requirement.specifier
+    tops = {file.parts[0] for file in found.files} - {"..", "__pycache__"}
+    return set(map(found.locate_file, tops)).union(*map(needed, found.requires or []))
 
 
 class Student:
@@ -65,18 +96,12 @@ class Student:
         self.packages = folder / "environment" / sysconfig.get_path("purelib", vars={"base": "."})
         (self.packages / "sitecustomize.py").write_text(NOT_LINUX)
         lines = (self.folder / "requirements.txt").read_text().splitlines()
-        self._link([line for line in lines if not line.startswith("#")])
-
-    def _link(self, requirements):
-        for requirement in map(Requirement, requirements):
-            if requirement.marker and not requirement.marker.evaluate({"extra": ""}):
-                continue
-            found = metadata.distribution(requirement.name)
-            assert found.version in requirement.specifier
-            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
-                if not (self.packages / top).exists():
-                    (self.packages / top).symlink_to(found.locate_file(top))
-            self._link(found.requires or [])
+        for path in set().union(*(needed(line) for line in lines if not line.startswith("#"))):
+            (self.packages / path.name).symlink_to(path)
+        for module in self.folder.glob(".selfcheck/grader/**/*.py"):
+            compiled = Path(cache_from_source(module))
+            compiled.parent.mkdir(exist_ok=True)
+            compiled.write_bytes(bytecode(module.read_bytes()))
 
     def write(self, files):
         for name, content in files.items():
@@ -106,7 +131,7 @@ class Student:
         return subprocess.run(
             [self._python, *arguments],
             cwd=self.folder,
-            env=inherited,
+            env={"OPENBLAS_NUM_THREADS": "1", **inherited},
             input=typed,
             text=True,
             stdout=subprocess.PIPE,
