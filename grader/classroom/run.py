@@ -180,13 +180,14 @@ def _open_questions(
             f"No mark is final until --choose says which of {', '.join(assignment.options)} "
             f"counts. Until then the marks are those for {assignment.options[0]}."
         )
-    untimed = sum(not policy.submitted(student) for student in students)
-    if policy.due and untimed:
+    untimed = [student for student in students if not policy.submitted(student)]
+    unknown = sum(student.flagged_late is not False for student in untimed)
+    if policy.due and unknown:
         yield (
-            f"{untimed} of {len(students)} submissions have no time. Give their --times, or "
+            f"{unknown} of {len(students)} submissions have no time. Give their --times, or "
             "settle any `late` rows in the staff sheet."
         )
-    elif not policy.due and untimed < len(students):
+    elif not policy.due and len(untimed) < len(students):
         yield "Lateness is not counted, as no --due is given."
 
 
