@@ -55,7 +55,9 @@ EQUIVALENT_MUTANTS = {
     "run_logistic_regression: np.zeros -> np.ones": "The handout leaves the start to the student.",
     "KNN_TEST_RATES: 0 -> 1": "On this data k* - 2 is above 1, so the answer is the same.",
     "_SETTINGS: 0.1 -> 0.2": OWN_CHOICE,
-    "_SETTINGS: 50 -> 51": OWN_CHOICE,
-    "_penalised_results: 1 -> 0": "The alpha that it picks ties for the lowest validation error.",
+    "_SETTINGS: 80 -> 81": OWN_CHOICE,
+    "_final_scores: 1 - train_correct -> 1 + train_correct": (
+        "This makes 1.98, which is read as a percentage, and the error rate is 2%."
+    ),
     "penalised_gradient_error: 0.001 -> 0.002": "Any small epsilon checks the gradient.",
 }

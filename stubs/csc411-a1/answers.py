@@ -4,6 +4,7 @@ In question 1, w is (D,), w0 is a number, X is (N, D), and t is (N,) and holds 0
 In question 2, the attributes are "overcooked" and "rude", each "yes" or "no", and "waiting", which
 is "long" or "short". The labels are "satisfied" and "unsatisfied".
 Type each number to three decimal places, or work it out with your own code.
+Classification and error rates are fractions, from 0 to 1.
 """
 
 import numpy as np

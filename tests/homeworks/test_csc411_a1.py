@@ -200,7 +200,7 @@ def test_predictions_may_follow_a_wrong_tree_but_not_a_leaf():
 @pytest.mark.parametrize(
     ("name", "old", "new", "target"),
     [
-        ("answers.py", '"test": test}', '"test": train}', "PLAIN_RESULTS"),
+        ("answers.py", '_final_scores("test")}', '{"test": (1.0, 0.5)}}', "PLAIN_RESULTS"),
         ("answers.py", '"test_error": test_error', '"test_error": 0.3', "PENALISED_RESULTS"),
         ("answers.py", '"learning_rate": 0.1', '"learning_rate": 1e-9', "PLAIN_RESULTS"),
         (TEMPLATE, "*training, *held_out", "*held_out, *training", "run_logistic_regression"),
