@@ -45,7 +45,7 @@ FREE_SCALE = "The gradient's scale is free: it only changes which eta and lam ar
 
 EQUIVALENT_MUTANTS = {
     "plot_best_runs: np.sum -> np.mean": "The runs rank the same.",
-    "_ITERATIONS: 7000 -> 7001": "The number of steps is the student's choice.",
+    "_ITERATIONS: 3000 -> 3001": "The number of steps is the student's choice.",
     "LogisticRegression.fit: np.zeros -> np.ones": "Any start is accepted.",
     f"LogisticRegression.fit: {GRADIENT} / len(X) -> {GRADIENT}": FREE_SCALE,
     f"LogisticRegression.fit: {GRADIENT} / len(X) -> {GRADIENT} * len(X)": FREE_SCALE,

@@ -12,6 +12,7 @@ ERRORS = "(_sigmoid(x @ self.W) - y)"
 POOLED = "residuals.T @ residuals / len(X)"
 SHARE = f"[:] = {POOLED}"
 SCORES = "self._log_densities(X_pred) + np.log(self.priors)"
+RESIDUALS = "residuals = X[:, None] - self.means"
 DISTANCE = "(gaps[..., 0] / 3) ** 2 + gaps[..., 1] ** 2"
 COVARIANCE_GRADIENT = "(len(X) * precision - scaled.T @ scaled) / 2"
 
@@ -163,6 +164,13 @@ MISTAKES = [
     ),
     Mistake(
         "covariance_gradient",
+        "half-dropped",
+        change={COVARIANCE_GRADIENT: f"2 * {COVARIANCE_GRADIENT}"},
+        hint="Your gradient is twice too large. Look at the factors in a Gaussian's logarithm.",
+        credit=0.5,
+    ),
+    Mistake(
+        "covariance_gradient",
         "one-determinant",
         change={"len(X) * precision": "precision"},
         hint="You count the determinant once. Each point's density has one.",
@@ -177,7 +185,7 @@ MISTAKES = [
     ),
     # Problem 3
     Mistake(
-        "LogisticRegression.predict",
+        ["LogisticRegression.predict", SOFTMAX_FIT],
         "no-bias",
         change={"np.column_stack([np.ones(len(X)), X])": "X"},
         hint="All your boundaries pass through the origin. Each class needs a bias term.",
@@ -200,8 +208,7 @@ MISTAKES = [
         SOFTMAX_FIT,
         "penalty-diverges",
         change={"gradient + self.lam": "gradient - self.lam"},
-        hint="This is what weights that have overflowed predict. The penalty should pull each "
-        "weight towards zero, in steps that `eta` scales too.",
+        hint="The penalty should pull each weight towards zero, in steps that `eta` scales too.",
     ),
     Mistake(
         "LogisticRegression.visualize_loss",
@@ -211,11 +218,11 @@ MISTAKES = [
         credit=0.5,
     ),
     Mistake(
-        GAUSSIAN_PREDICT,
-        "priors-left-out",
-        change={SCORES: "self._log_densities(X_pred)"},
-        hint="You pick the class with the highest density. Bayes' rule also weighs how common each "
-        "class is.",
+        GAUSSIAN,
+        "equal-priors",
+        change={"len(group) / len(X) for": "1 / 3 for"},
+        hint="You pick the class with the highest density, as if the priors were equal. Bayes' "
+        "rule also weighs how common each class is.",
         credit=0.5,
     ),
     Mistake(
@@ -227,7 +234,7 @@ MISTAKES = [
         credit=0.5,
     ),
     Mistake(
-        GAUSSIAN_PREDICT,
+        GAUSSIAN,
         "covariance-of-all-points",
         change={"X - self.means[y]": "X - X.mean(axis=0)"},
         hint="In `fit`, your shared covariance measures the spread around the mean of all the "
@@ -240,6 +247,26 @@ MISTAKES = [
         change={SHARE: "[:] = self.covariances.mean(axis=0)"},
         hint="In `fit`, every class counts equally in your shared covariance, whatever its size. "
         "See your answer to 2.6.",
+        credit=0.5,
+    ),
+    Mistake(
+        GAUSSIAN,
+        "variances-only",
+        change={RESIDUALS: f"self.covariances *= np.eye(2); {RESIDUALS}"},
+        hint="Your covariances are diagonal, as in naive Bayes. Here the features may correlate.",
+        credit=0.25,
+    ),
+    Mistake(
+        GAUSSIAN,
+        "never-shared",
+        change={"if self.is_shared_covariance:": "if False:"},
+        hint="Each class has its own covariance, even when `is_shared_covariance` is true.",
+    ),
+    Mistake(
+        GAUSSIAN,
+        "flag-reversed",
+        change={"if self.is_shared_covariance:": "if not self.is_shared_covariance:"},
+        hint="You share the covariance when `is_shared_covariance` is false, and not when true.",
         credit=0.5,
     ),
     Mistake(

@@ -1,6 +1,6 @@
 """Harvard CS 181, homework 2: classification and the bias-variance trade-off."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import product
 
 import numpy as np
@@ -10,6 +10,7 @@ from grader import (
     Failure,
     Late,
     assume,
+    defer,
     expect,
     expect_row_by_row,
     mapping,
@@ -35,8 +36,8 @@ hw = Assignment(
 CLASSES = ["Dwarf", "Giant", "Supergiant"]
 BASES = ["basis2", "basis3"]
 # A softmax fit that is written with loops takes up to 12 s for each training point.
-SOFTMAX_SECONDS = 200
-SOFTMAX_ON_STARS_SECONDS = 900
+ONE_FIT = {"cases": 1, "seconds": 200}
+SEVERAL_FITS = {"cases": 1, "seconds": 900}
 
 code = hw.file("T2_P1.py")
 code.function("basis2", {"features": matrix})
@@ -83,6 +84,16 @@ def fitted(model, X, y):
 
 def classes(model, queries):
     return vector(model.predict(queries), "predictions", size=len(queries))
+
+
+@contextmanager
+def prerequisites():
+    """A method that hangs or raises here has lost its own marks, and costs no second time limit."""
+    try:
+        yield
+    except Failure as failure:
+        if (fault := failure.problem.fault) and fault.kind != "missing":
+            defer(f"This needs classifiers that run, so a person will read it. {fault.message}")
 
 
 # Problem 1: inputs
@@ -175,7 +186,7 @@ for name in BASES:
         expect(rest, whole[1:], "The features change when a point is left out.", name="features")
 
 
-@part.compares("LinearClassifier.fit", overlapping_classes, points=1, cases=4, atol=1e-3)
+@part.compares("LinearClassifier.fit", overlapping_classes, points=1, cases=3, atol=1e-3)
 def reaches_minimum(code, x, y):
     """With eta = 0.001, on features where that is enough, it reaches the lowest loss."""
     W = trained_weights(code, 0.001, 10 * x, y)
@@ -183,7 +194,7 @@ def reaches_minimum(code, x, y):
     return {"self.W": W}
 
 
-@part.compares("LinearClassifier.fit", overlapping_classes, points=1, cases=6, atol=0.005)
+@part.compares("LinearClassifier.fit", overlapping_classes, points=1, cases=4, atol=0.005)
 def takes_averaged_steps(code, x, y):
     """It takes 10,000 steps of size eta along the averaged gradient.
 
@@ -257,16 +268,22 @@ def size_of(W):
 @part.holds("compare_bases", handout_points, points=1, seconds=400)
 def restarts_each_basis(student, x, y):
     """Each basis gets 25 runs with eta = 0.001, and a plot (here after only 100 steps)."""
+    with prerequisites():
+        student.LinearClassifier(0.001).fit(basis(student, x, 1), y, 100)
     watched = ["LinearClassifier.__init__", "LinearClassifier.fit", "plot_best_runs"]
     run = student.compare_bases.run(x, y, 100, watch=watched)
     made, fits, plotted = ([call.args for call in run.calls_to(name)] for name in watched)
     require(any(scalar(a[0], "eta") == 0.001 for a in made if a), "It should use eta = 0.001.")
     trained_on = [matrix(args[0], "x") for args in fits if args]
-    sizes = [list(map(size_of, sequence(args[3], "weights"))) for args in plotted if args[3:]]
+    handed = [sequence(args[3], "weights") for args in plotted if args[3:]]
+    sizes = [list(map(size_of, weights)) for weights in handed]
     for own in (basis(student, x, 1), student.basis2(x), student.basis3(x)):
         count = sum(seen.shape == own.shape and np.allclose(seen, own) for seen in trained_on)
         require(count == 25, "It should fit 25 classifiers in each basis.")
         require([own.shape[1]] * 25 in sizes, "`plot_best_runs` should get all 25 of each basis.")
+    if len(set(map(repr, handed[sizes.index([2] * 25)]))) == 1:  # unless `fit` is to blame
+        one, other = (trained_weights(student, 1e-9, basis(student, x, 1), y) for _ in range(2))
+        require(np.array_equal(one, other), "`plot_best_runs` gets one run's weights 25 times.")
 
 
 hw.question("1.3", "Bias and variance").prose("explanation", "What the plots show", points=2)
@@ -398,14 +415,14 @@ def scales_as_variance(student, X, Y, mu):
 STAR = np.array([[6.0, 2.0]])
 COUNTS = [(4, 5, 9), (13, 6, 8), (5, 16, 7), (6, 5, 20), (18, 9, 4)]
 HANDOUT = {"counts": (13, 6, 8)}
-PROBED = [0, 0, 4, 4, 5, 5]  # for each probe of `six_stars`, a star of its class
+PROBED = [0, 0, 4, 4, 5]  # for each probe of `six_stars`, a star of its class
 
 
-def are_clear(models, queries, margin):
-    """Whether the models all agree on each query, and within this margin of it."""
+def are_clear(predictors, queries, margin):
+    """Whether the predictors all agree on each query, and within this margin of it."""
     nudges = margin * np.array(list(product((-1, 1), repeat=2)))
     around = np.vstack([queries, *(queries + nudge for nudge in nudges)])
-    found = np.reshape([model.predict(around) for model in models], (-1, len(queries)))
+    found = np.reshape([predict(around) for predict in predictors], (-1, len(queries)))
     return np.ptp(found, axis=0) == 0
 
 
@@ -415,19 +432,33 @@ def stars():
     return rows[:, 1:].astype(float), np.array([CLASSES.index(name) for name in rows[:, 0]])
 
 
+def mirror(rng):
+    return rng.permutation(np.eye(2)) * rng.choice([-1, 1], 2)
+
+
 @recipe()
 def six_stars(rng):
-    """Few, since a fit may be slow: four of a common class, one far off, and a lone star.
+    """Few, since a fit may be slow: four of a common class, one far off, and a lone star between.
 
-    The lone star lies between the four and the origin, so only a model with biases can fit it.
-    Each class has two probes: its middle, and a point further from the other classes.
+    They are symmetric about a slanted axis, and spread alike in every direction. The probes lie on
+    that axis.
     """
-    turn = rng.permutation(np.eye(2)) * rng.choice([-1, 1], 2)
+    turn = np.array([[0.88, 0.48], [-0.48, 0.88]]) @ mirror(rng)
     common = int(rng.integers(1, 3))  # not 0, which is what weights that have overflowed predict
-    near, apart = rng.permutation([0, 3 - common])
-    X = np.array([[2.4, 0.4], [2.4, -0.4], [2.8, 0.2], [2.8, -0.2], [-2, 2], [1.2, 0]])
-    probes = np.array([[2.6, 0], [3.5, 0], [-2, 2], [-3, 3], [1.2, 0], [1, -0.3]])
-    return X @ turn, np.array([*[common] * 4, apart, near]), probes @ turn
+    lone, apart = rng.permutation([0, 3 - common])
+    X = np.array([[2.2, 2], [2.2, -2], [2.6, 2], [2.6, -2], [-2, 0], [0.4, 0]])
+    probes = np.outer([2.4, 3.5, -2, -3, 0.4], turn[0])
+    return X @ turn, np.array([*[common] * 4, apart, lone]), probes
+
+
+@recipe()
+def mingled_stars(rng):
+    """No lines separate them, so the loss has one minimum, and two probes tell it from others'."""
+    magnitudes = [0.8, 0.4, 2.0, -0.4, 1.0, -1.3, -2.0, -0.4, -5.5, 3.5]
+    temperatures = [0.8, 1.0, -0.6, 0.9, -2.7, -0.1, 1.1, -0.3, -6.0, -5.5]
+    points = np.column_stack([magnitudes, temperatures]) @ mirror(rng)
+    labels = rng.permutation(3)[[0, 0, 0, 1, 1, 1, 2, 2, 2, 0]]
+    return points[:8], labels[:8], points[8:], labels[8:]
 
 
 def cloud(rng, size):
@@ -449,7 +480,7 @@ def uneven_classes_and_queries(rng, counts, reference):
     X, y = uneven_classes.build(rng, counts)
     queries = rng.uniform(X.min(axis=0), X.max(axis=0), (24, 2))
     models = [fitted(reference.GaussianGenerativeModel(flag), X, y) for flag in (True, False)]
-    queries = queries[np.all([are_clear([model], queries, 0.02) for model in models], axis=0)]
+    queries = queries[np.all([are_clear([m.predict], queries, 0.02) for m in models], axis=0)]
     assume(len(queries) > 12 and all(np.ptp(model.predict(queries)) for model in models))
     return X, y, queries
 
@@ -469,7 +500,7 @@ def neighbours(rng, k, n, reference):
     y = rng.permutation(3)[[*np.arange(n) % 2, *[2] * 5]]
     X = (X + rng.random(X.shape) / 10).round(3)  # so that no two distances are equal
     queries = np.vstack([X[:3], X[-1], rng.normal(scale=(3, 1), size=(8, 2))])
-    queries = queries[are_clear([fitted(reference.KNNModel(k), X, y)], queries, 1e-4)]
+    queries = queries[are_clear([fitted(reference.KNNModel(k), X, y).predict], queries, 1e-4)]
     return k, X, y, queries
 
 
@@ -486,13 +517,13 @@ def show_stars(student, caption, model, staff_model, X, y):
     )
 
 
-def expect_same_regions(model, right_models, X):
-    """Only where every right model agrees, so that ties and conventions do not count."""
+def expect_same_regions(model, right, X):
+    """Only where the `right` predictors agree, so that ties and conventions do not count."""
     across, up = np.linspace(X.min(axis=0), X.max(axis=0), 12).T
     grid = np.array(list(product(across, up))).round(2)
-    queries = grid[are_clear(right_models, grid, 0.01 * np.ptp(X, axis=0))]
+    queries = grid[are_clear(right, grid, 0.01 * np.ptp(X, axis=0))]
     message = "Some points, well inside a region, get another class."
-    expect(classes(model, queries), right_models[0].predict(queries), message, name="classes")
+    expect(classes(model, queries), right[0](queries), message, name="classes")
 
 
 def expect_any_order(make, X, y, queries):
@@ -503,7 +534,7 @@ def expect_any_order(make, X, y, queries):
     expect(relabelled, (before + 1) % 3, "The classes do not follow `y`.", name="classes")
 
 
-# Problem 3: softmax. Its weights are the student's own affair, so only predictions are read.
+# Problem 3: softmax. Its weights may have any layout and scale, so it is judged by predictions.
 
 
 @shared
@@ -520,16 +551,22 @@ def penalised_softmax(student, X, y):
 
 
 def require_learning(student, X, y, probes):
-    """The trained model's classes for the probes. It must tell the two distant classes apart."""
-    found = classes(trained_softmax(student, X, y), probes)
-    require(np.array_equal(found[:4], y[PROBED[:4]]), "It does not learn two distant classes.")
-    return found
+    found = classes(trained_softmax(student, X, y), probes[:4])
+    require(np.array_equal(found, y[PROBED[:4]]), "It does not learn two distant classes.")
+
+
+def largest_weight(model):
+    """If they go by a usual name. Weights that run away can still predict as small ones would."""
+    for name in ("W", "w", "weights", "theta"):
+        with suppress(Failure):
+            return np.abs(matrix(getattr(model, name))).max()
+    return 0
 
 
 part = hw.question("3a", "Softmax regression")
 
 
-@part.holds("LogisticRegression.predict", six_stars, points=1.25, cases=1, seconds=SOFTMAX_SECONDS)
+@part.holds("LogisticRegression.predict", six_stars, points=1.25, **ONE_FIT)
 def separates_classes(student, X, y, probes):
     """After a fit, points far from the boundary get the right class."""
     model = trained_softmax(student, X, y)
@@ -538,10 +575,11 @@ def separates_classes(student, X, y, probes):
         rays = np.vstack([probes, X, -X])
         is_conical = np.array_equal(classes(model, rays / 1000), classes(model, rays * 10))
         require(not is_conical, "A point's class depends only on its direction from the origin.")
-    expect(found, right, "Points far from the boundary get the wrong class.", name="classes")
+    message = "Points far from the boundary get the wrong class. The fault may be in `fit`."
+    expect(found, right, message, name="classes")
 
 
-@part.holds("LogisticRegression.predict", six_stars, points=0.25, cases=1, seconds=SOFTMAX_SECONDS)
+@part.holds("LogisticRegression.predict", six_stars, points=0.25, **ONE_FIT)
 def predicts_row_by_row(student, X, y, probes, reference):
     """Each prediction depends on its own point alone."""
     model, staff_model = (trained_softmax(code, X, y) for code in (student, reference))
@@ -551,18 +589,29 @@ def predicts_row_by_row(student, X, y, probes, reference):
     expect_row_by_row(model.predict, probes)
 
 
-@part.holds("LogisticRegression.fit", six_stars, points=0.75, cases=1, seconds=SOFTMAX_SECONDS)
+@part.holds("LogisticRegression.fit", mingled_stars, points=0.5, **ONE_FIT)
+def maximises_likelihood(student, X, y, probes, right):
+    """Where the classes mingle, it ends at the lowest softmax loss."""
+    message = "These are not the classes at the lowest loss. Is your gradient that of the softmax?"
+    expect(classes(trained_softmax(student, X, y), probes), right, message, name="classes")
+
+
+@part.holds("LogisticRegression.fit", six_stars, points=0.5, **ONE_FIT)
 def responds_to_lam(student, X, y, probes):
-    """A large `lam` shrinks the weights, until a lone star no longer has a region."""
+    """A large `lam` shrinks the weights alike in all directions, and a lone star loses out."""
     require_learning(student, X, y, probes)
-    queries = np.vstack([X[5], 40 * probes[[0, 2]]])
-    lone, *distant = classes(penalised_softmax(student, X, y), queries)
-    require(any([lone, *distant]), "With a large `lam`, every point gets class 0.")
-    require(distant == [y[0], y[4]], "With a large `lam`, even distant points get a wrong class.")
-    require(lone == y[0], "With a large `lam`, it still fits a lone star.")
+    model, along = penalised_softmax(student, X, y), 200 * probes[0]
+    across = 3 * along[::-1] * [1, -1]
+    distant = [end + side for end in (along, -along) for side in (0, across, -across)]
+    lone, *found = classes(model, np.vstack([X[5], *distant]))
+    is_bounded = any([lone, *found]) and largest_weight(model) < 1000
+    require(is_bounded, "With a large `lam`, the weights run away.")
+    require(lone != y[5], "With a large `lam`, it still fits a lone star.")
+    message = "With a large `lam`, the boundaries are not those that an L2 penalty gives."
+    require(found == [*[y[0]] * 3, *[y[4]] * 3], message)
 
 
-@part.holds("LogisticRegression.fit", six_stars, points=0.75, cases=1, seconds=SOFTMAX_SECONDS)
+@part.holds("LogisticRegression.fit", six_stars, points=0.5, **ONE_FIT)
 def responds_to_eta(student, X, y, probes):
     """With a tiny `eta`, it has no time to learn."""
     require_learning(student, X, y, probes)
@@ -595,15 +644,11 @@ def gaussian_part(id, title, is_shared):
         counts = np.bincount(y)[y, None]
         centres = np.array([reference.mean_estimate(X, np.eye(3)[y], k) for k in range(3)])[y]
         spreads = [1, counts / (counts - 1), len(X) / (len(X) - 3)]
-        right = [
-            fitted(
-                reference.GaussianGenerativeModel(is_shared), centres + (X - centres) * s**0.5, y
-            )
-            for s in spreads
-        ]
+        spread_out = (centres + (X - centres) * spread**0.5 for spread in spreads)
+        right = [fitted(reference.GaussianGenerativeModel(is_shared), Z, y) for Z in spread_out]
         model = fitted(student.GaussianGenerativeModel(is_shared), X, y)
         show_stars(student, title, model, right[0], X, y)
-        expect_same_regions(model, right, X)
+        expect_same_regions(model, [each.predict for each in right], X)
 
     @part.holds("GaussianGenerativeModel.fit", uneven_classes_and_queries, points=0.1)
     def follows_labels(student, X, y, queries):
@@ -617,10 +662,20 @@ gaussian_part("3c", "Gaussian classes with separate covariances", is_shared=Fals
 part = hw.question("3d", "k nearest neighbours")
 
 
-@part.compares("KNNModel.predict", neighbours, points=1.5)
+@part.compares("KNNModel.predict", neighbours, points=1.4)
 def takes_vote(code, k, X, y, queries):
     """Each point gets the commonest class of its k nearest stars."""
     return {"classes": classes(fitted(code.KNNModel(k), X, y), queries)}
+
+
+@part.holds("KNNModel.predict", points=0.1)
+def picks_a_leader(student):
+    """A tied vote goes to one of the classes that are tied."""
+    X = np.outer([1.0, 2, 3, 4, 5, 9, 10], [1, 1])
+    for last in range(3):
+        y = (last + np.array([1, 2, 0, 1, 2, 1, 1])) % 3
+        found = classes(fitted(student.KNNModel(5), X, y), np.zeros((2, 2)))
+        require(set(found) <= set(y[:2]), "A class with one vote beats two with two votes each.")
 
 
 @part.holds("KNNModel.predict", stars, points=0.25)
@@ -630,17 +685,8 @@ def divides_stars(student, X, y, reference):
     for k, pair in pairs.items():
         show_stars(student, f"kNN with k = {k}. Tied votes may go either way.", *pair, X, y)
     for k, (model, staff_model) in pairs.items():
-        expect_same_regions(model, [staff_model, Renumbered(reference.KNNModel(k), X, y)], X)
-
-
-class Renumbered:
-    """A model that is fitted with the classes in reverse, and so breaks each tie the other way."""
-
-    def __init__(self, model, X, y):
-        self.model = fitted(model, X, 2 - y)
-
-    def predict(self, queries):
-        return 2 - self.model.predict(queries)
+        flipped = fitted(reference.KNNModel(k), X, 2 - y)  # so it breaks each tie the other way
+        expect_same_regions(model, [staff_model.predict, lambda Z, m=flipped: 2 - m.predict(Z)], X)
 
 
 @part.holds("KNNModel.fit", neighbours, points=0.25)
@@ -663,9 +709,16 @@ def quick_models(student, X, y):
 
 
 @shared
-def comparison(student, X, y):
-    """The only softmax fit on all the stars."""
-    return student.compare_classifiers.run(X, y, watch=["LogisticRegression.fit"])
+def comparison(student, six_points, six_labels):
+    """The only softmax fit on all the stars. The fit on six comes first, as a hang costs less."""
+    X, y = stars.build()
+    with prerequisites():
+        trained_softmax(student, six_points, six_labels).predict(STAR)
+        for model in quick_models(student, X, y).values():
+            model.predict(STAR)
+    run = student.compare_classifiers.run(X, y, watch=["LogisticRegression.fit"])
+    require(run.counts.get("LogisticRegression.fit"), "It does not fit the softmax classifier.")
+    return run
 
 
 def misfit(axes, model, X):
@@ -674,22 +727,24 @@ def misfit(axes, model, X):
     points = np.array([point for edge in edges for point in edge]).reshape(-1, 2)
     if not len(points):
         return 1.0
-    return are_clear([model], points[:: len(points) // 60 + 1], 0.015 * np.ptp(X, axis=0)).mean()
+    sample = points[:: len(points) // 60 + 1]
+    return are_clear([model.predict], sample, 0.015 * np.ptp(X, axis=0)).mean()
 
 
 part = hw.question("3.1", "The decision boundaries")
 
 
-@part.holds("compare_classifiers", stars, points=1, seconds=SOFTMAX_ON_STARS_SECONDS)
-def shows_six_boundaries(student, X, y):
-    """Each of your six classifiers has a plot of its boundaries and the stars."""
-    run = comparison(student, X, y)
-    require(run.counts.get("LogisticRegression.fit"), "It does not fit the softmax classifier.")
+@part.holds("compare_classifiers", six_stars, points=1, **SEVERAL_FITS)
+def shows_six_boundaries(student, six_points, six_labels, _):
+    """On hr.csv, each of your six classifiers has a plot of its boundaries and the stars."""
+    run, (X, y) = comparison(student, six_points, six_labels), stars.build()
     plots = [axes for axes in run.axes if shows_points([axes], X)]
     require(len(plots) >= 6, "It should draw six plots that show the stars.")
     for name, model in quick_models(student, X, y).items():
         is_drawn = any(misfit(axes, model, X) < 0.1 for axes in plots)
         require(is_drawn, f'No plot shows the boundaries of your "{name}" classifier.')
+        message = f'It does not return the class that "{name}" gives the star at (6, 2).'
+        expect(mapping(run.value, keys=[name])[name], classes(model, STAR)[0], message, name=name)
 
 
 part.prose("explanation", "How the classifiers differ, and why", points=1)
@@ -700,6 +755,8 @@ LOSS_PLOT = "LogisticRegression.visualize_loss"
 
 @shared
 def loss_plot(student, X, y):
+    with prerequisites():
+        trained_softmax(student, X, y)
     return trained_softmax(student, X, y).visualize_loss.run("loss").axes
 
 
@@ -709,19 +766,22 @@ def loss_curves(plots):
     return curves
 
 
-@part.holds(LOSS_PLOT, six_stars, points=0.5, cases=1, seconds=3 * SOFTMAX_SECONDS)
+@part.holds(LOSS_PLOT, six_stars, points=0.5, **SEVERAL_FITS)
 def shows_loss(student, X, y, probes):
     """The plot shows a positive loss that falls during the fit."""
     curves = loss_curves(loss_plot(student, X, y))
+    falls = any(curve.y[-1] < curve.y[0] for curve in curves)
+    if not falls and any(classes(trained_softmax(student, X, y), probes) != y[PROBED]):
+        defer("The loss cannot fall until `fit` learns, so a person will read this.")
     require(any(np.all(np.diff(c.x) > 0) for c in curves), "Iterations should run left to right.")
     require(any(min(c.y) > 0 for c in curves), "A negative log-likelihood is positive.")
-    require(any(c.y[-1] < c.y[0] for c in curves), "The loss does not fall.")
+    require(falls, "The loss does not fall.")
     if len(curves) == 1:  # with more, it has made fits of its own
         other = loss_curves(penalised_softmax(student, X, y).visualize_loss.run("loss").axes)
         require(other[-1].y != curves[0].y, "The curve is the same for another `eta` and `lam`.")
 
 
-@part.holds(LOSS_PLOT, six_stars, points=0.25, cases=1, seconds=3 * SOFTMAX_SECONDS)
+@part.holds(LOSS_PLOT, six_stars, points=0.25, **SEVERAL_FITS)
 def is_labelled(student, X, y, probes):
     """The axes are labelled with the iterations and the loss."""
     plots = loss_plot(student, X, y)
@@ -766,8 +826,11 @@ for name, is_shared in (("SHARED_LOSS", True), ("SEPARATE_LOSS", False)):
     @part.holds(name, stars, points=0.25)
     def is_own_loss(student, X, y, name=name, is_shared=is_shared):
         """It is the number that your own code gives."""
-        gap = abs(getattr(student, name) - gaussian_loss(student, is_shared, X, y))
-        require(gap < 0.1, "This is not the loss that your code gives on hr.csv.")
+        reported = getattr(student, name)
+        own, other = (gaussian_loss(student, is_shared, Z, y) for Z in (X, 2 * X))
+        require(own != other, "Your `negative_log_likelihood` does not depend on the stars.")
+        message = "This is not the loss that your code gives on hr.csv."
+        expect(reported, own, message, name=name, rtol=0, atol=0.1)
 
 
 part.prose("explanation", "Which loss is lower, and why", points=0.5)
@@ -779,10 +842,10 @@ def require_reported(student, name, label):
     """A class may be given by its name or by its number."""
     answer = mapping(student.STAR_CLASSES, "STAR_CLASSES", keys=[name])[name]
     if isinstance(answer, str):
-        is_same = [text(each) for each in CLASSES if CLASSES.index(each) == label] == [text(answer)]
-    else:
-        is_same = scalar(answer, name) == label
-    require(is_same, f'This is not the class that your "{name}" classifier gives.')
+        answer = {text(each): k for k, each in enumerate(CLASSES)}.get(text(answer), -1)
+    require(
+        scalar(answer, name) == label, f'This is not the class that your "{name}" classifier gives.'
+    )
 
 
 @part.holds("STAR_CLASSES", stars, points=0.5)
@@ -790,11 +853,13 @@ def are_own_classes(student, X, y):
     """The Gaussian and kNN classes are those that your own code gives."""
     mapping(student.STAR_CLASSES)
     for name, model in quick_models(student, X, y).items():
-        require_reported(student, name, classes(model, np.repeat(STAR, 2, axis=0))[0])
+        found = classes(model, np.vstack([STAR, X]))
+        require(np.ptp(found) > 0, f'Your "{name}" classifier gives every star the same class.')
+        require_reported(student, name, found[0])
 
 
-@part.holds("STAR_CLASSES", stars, points=0.25, seconds=SOFTMAX_ON_STARS_SECONDS)
-def is_own_softmax_class(student, X, y):
+@part.holds("STAR_CLASSES", six_stars, points=0.25, **SEVERAL_FITS)
+def is_own_softmax_class(student, X, y, _):
     """The softmax class is the one that your `compare_classifiers` gives."""
     mapping(student.STAR_CLASSES)
     found = mapping(comparison(student, X, y).value, "result", keys=["softmax"])

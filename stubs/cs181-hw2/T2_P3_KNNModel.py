@@ -19,6 +19,6 @@ class KNNModel:
     def predict(self, X_pred: np.ndarray) -> np.ndarray:
         """The commonest class among the neighbours of each row of X_pred, with shape (M,).
 
-        X_pred is (M, 2). A training star counts as its own neighbour. Break ties as you like.
+        X_pred is (M, 2). A training star counts as its own neighbour. Any tied class may win.
         """
         raise NotImplementedError("KNNModel.predict (question 3d) is not implemented")

@@ -116,15 +116,102 @@ def test_the_derivations_agree_with_finite_differences(monkeypatch, tmp_path):
 COUNTED_FIT = """
     def fit(self, X, y, sizes=[]):
         sizes.append(len(X))
-        assert sizes == [6, 6, 6, 27][: len(sizes)], sizes
+        assert sizes == [6, 8, 6, 6, 27][: len(sizes)], sizes
 """
 
 
-def test_a_softmax_with_loops_is_fitted_three_times_on_six_stars_and_once_on_all():
+def test_a_softmax_with_loops_is_fitted_four_times_on_a_few_stars_and_once_on_all():
     loops = solution(ID, f"alternatives/loops/{SOFTMAX}")
     files = changed(SOFTMAX, "\n    def fit(self, X, y):\n", COUNTED_FIT, loops)
     result = grade_files(files, ID, only=["3a", "3.1", "3.2", "3.4"])
     assert {item.status for item in result.items if item.kind != "prose"} == {"passed"}
+
+
+STEP = "self.W -= self.eta * (gradient + self.lam * self.W)"
+PROBABILITIES = "np.exp(log_probabilities) - targets"
+
+
+def grade_softmax(*changes, only=("3a",)):
+    """With the fewest steps that are allowed, which leave a mistake the least time to show."""
+    files = changed(SOFTMAX, "= 3000", "= 2000")
+    for old, new in changes:
+        files = changed(SOFTMAX, old, new, files[SOFTMAX])
+    return grade_files(files, ID, only)
+
+
+def failed(result):
+    return [i.id.split(".")[-1] for i in result.items if i.status not in ("passed", "pending")]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "self.W -= self.eta * (gradient + self.lam / 2 * self.W / len(X))",
+        "self.W -= self.eta * len(X) * (gradient + 2 * self.lam * self.W * [[0], [1], [1]])",
+    ],
+)
+def test_the_weakest_and_the_strongest_penalty_are_right(step):
+    start = ("np.zeros((design.shape[1], 3))", "np.random.randn(3, 3)")
+    assert failed(grade_softmax((STEP, step), start)) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check"),
+    [
+        ("self.lam * self.W", "self.lam * np.sign(self.W) / len(X)", "responds_to_lam"),
+        ("+ self.lam * self.W", "- self.lam * self.W / len(X)", "responds_to_lam"),
+        (" + self.lam * self.W", "", "responds_to_lam"),
+        (PROBABILITIES, "1 / (1 + np.exp(-logits)) - targets", "maximises_likelihood"),
+    ],
+)
+def test_another_penalty_or_another_loss_loses_marks(old, new, check):
+    assert failed(grade_softmax((old, new))) == [check]
+
+
+def test_a_softmax_that_does_not_learn_does_not_cost_its_loss_plot():
+    result = grade_softmax(("self.W -=", "self.W +="), only=["3.2"])
+    assert not lost(result)
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "name", "caller"),
+    [
+        (SOFTMAX, "self.losses = []", "LogisticRegression.fit", "compare_classifiers"),
+        (P1, "self.W = np.random.randn(x.shape[1], 1)", "LinearClassifier.fit", "compare_bases"),
+    ],
+)
+def test_a_fit_that_hangs_is_not_waited_for_again(monkeypatch, file, line, name, caller):
+    files = changed(file, line, "while True: pass")
+    for check in judge(ID).assignment.checks:
+        if check.target in (name, caller):
+            monkeypatch.setattr(check, "seconds", 0.3 if check.target == name else 3)
+    result = grade_files(files, ID, only=[name, caller])
+    assert lost(result) == {name}
+    assert [item.status for item in items(result, caller)] == ["pending"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "target"),
+    [
+        (KNN, "np.bincount(votes).argmax()", "np.median(votes)", "KNNModel.predict"),
+        (P1, "[model.W for model in models]", "[models[0].W] * 25", "compare_bases"),
+        (DRIVER, "[[6.0, 2.0]]", "[[2.0, 6.0]]", "compare_classifiers"),
+    ],
+)
+def test_a_slip_that_seldom_shows_loses_marks(file, old, new, target):
+    assert lost(grade_files(changed(file, old, new), ID, only=[target])) == {target}
+
+
+def test_answers_that_repeat_a_constant_earn_nothing():
+    stars = dict.fromkeys(["softmax", "shared", "separate", "knn1", "knn3", "knn5"], 0)
+    constant = PLACEHOLDER.replace("1 + np.sign(z) * (np.abs(z) > 0.3)", "0 * z")
+    files = {
+        GAUSSIAN: constant.format("GaussianGenerativeModel"),
+        KNN: constant.format("KNNModel"),
+        DRIVER: f"def compare_classifiers(X, y): return {stars}",
+        "answers.py": f"SHARED_LOSS = SEPARATE_LOSS = 0\nSTAR_CLASSES = {stars}",
+    }
+    assert grade_files(files, ID, only=["SHARED_LOSS", "STAR_CLASSES"]).score == 0
 
 
 def test_work_on_the_real_starter_is_graded_and_its_plots_wait_for_a_reader():
