@@ -218,6 +218,13 @@ MISTAKES = [
         credit=0.25,
     ),
     Mistake(
+        ["plot_least_squares", "plot_logistic_regression"],
+        "test-points",
+        change={'(w_hat, phi_train, train_labels, "L': '(w_hat, phi_test, test_labels, "L'},
+        hint="The boundaries are right. Draw them with the points that they were fitted to.",
+        credit=0.5,
+    ),
+    Mistake(
         "partial_wkm",
         "no-penalty",
         change={"alpha * W[m, k] + ": ""},

@@ -4,6 +4,7 @@ import numpy as np
 
 from grader import (
     Assignment,
+    Failure,
     assume,
     expect,
     expect_gradient,
@@ -31,6 +32,7 @@ LINEAR, LOGISTIC = "toy_linear_regression_model", "toy_logistic_regression_model
 MINIMIZE = "scipy.optimize.minimize"
 
 OPTIONS = {"maxiter": 5000}
+USUAL_OPTIONS = {**OPTIONS, "maxfun": 15000, "ftol": 1e-9, "gtol": 1e-5, "tol": 1e-9, "disp": False}
 ALPHA = 1e-6
 SIGMA = np.array([[1.0, 0.5], [0.5, 1.0]])
 
@@ -191,19 +193,16 @@ COVARIANCES = {
 }
 
 
-def covariance(var1, var2, correlation):
+@recipe(**COVARIANCES)
+def mean_on_diagonal(rng, var1, var2, correlation):
     between = correlation * np.sqrt(var1 * var2)
-    return np.array([[var1, between], [between, var2]])
+    return np.array([2.0, 2.0]), np.array([[var1, between], [between, var2]])
 
 
 @recipe(**COVARIANCES)
 def mean_on_axis(rng, var1, var2, correlation):
-    return np.array([2.0, 0.0]), covariance(var1, var2, correlation)
-
-
-@recipe(**COVARIANCES)
-def mean_on_diagonal(rng, var1, var2, correlation):
-    return np.array([2.0, 2.0]), covariance(var1, var2, correlation)
+    mu1, sigma = mean_on_diagonal.build(rng, var1, var2, correlation)
+    return mu1 * [1, 0], sigma
 
 
 # Question 1
@@ -302,9 +301,20 @@ def is_analytic(student, w, x, t, *rest):
     require(run.counts.get(LOSS, 0) < w.size, "It takes finite differences of the objective.")
 
 
+def run_model(student, model, args, watch=()):
+    """Code that reads more of SciPy's options than the kit's has is given those too."""
+    try:
+        return getattr(student, model).run(*args, watch=watch)
+    except Failure as failure:
+        if not failure.problem.message.startswith("KeyError"):
+            raise
+    args = [USUAL_OPTIONS if isinstance(arg, dict) else arg for arg in args]
+    return getattr(student, model).run(*args, watch=watch)
+
+
 @shared
 def fit(student, model, args):
-    return getattr(student, model).run(*args, watch=[LOSS, GRADIENT])
+    return run_model(student, model, args, watch=[LOSS, GRADIENT])
 
 
 def expect_best_scores(student, args, right, subset, rtol):
@@ -379,7 +389,8 @@ def gamma_scores(student):
     rows = []
     for feature_type in range(3):
         phis = student.generate_features.each((x, feature_type) for x in scaled)
-        rows.append(student.gamma_logistic_regression_model(*phis, *labels, OPTIONS, ALPHA))
+        rows.append(run_model(student, GAMMA, (*phis, *labels, OPTIONS, ALPHA)).value)
+    require(np.ptp(rows, axis=0).any(), "Your code gives the same scores for every feature set.")
     return dict(zip(SCORES, np.transpose(rows), strict=True))
 
 
@@ -472,16 +483,18 @@ def examine(part, toy, model, plot, *, points):
     @part.holds(plot, toy, points=2 * points / 3, seconds=30)
     def shows_own_boundaries(student, *data):
         """The plot shows the training points, and the decision boundaries of your own fit."""
-        phi, _, T, _ = data
+        phi, phi_test, T, _ = data
         run = getattr(student, plot).run(*data, watch=[model])
-        require(shows_points(run.axes, phi[:, 1:]), "The plot should show the training points.")
+        shown = [shows_points(run.axes, points[:, 1:]) for points in (phi, phi_test)]
+        require(any(shown), "The plot should show the training points.")
         fits = [c for c in run.calls_to(model) if c.args and np.array_equal(c.args[0], phi)]
         require(fits, f"It should call `{model}` on the training set.")
         w_hat = matrix(sequence(fits[-1].value, size=3)[2], "w_hat", shape=(3, T.shape[1]))
-        require(
-            passes_through(run.axes, boundary_points(w_hat, phi[:, 1:])),
-            "The plot does not show the decision boundaries of your `w_hat`.",
-        )
+        places = boundary_points(w_hat, phi[:, 1:])
+        require(places.size, "Your `w_hat` gives every point the same class.")
+        message = "The plot does not show the decision boundaries of your `w_hat`."
+        require(passes_through(run.axes, places), message)
+        require(shown[0], "The plot shows the test points, and not the training points.")
 
 
 def boundary_points(w_hat, points):
@@ -511,7 +524,8 @@ def report_toy_accuracy(part, toy, name, models):
         """It is what your own code gives."""
         reported = vector(getattr(student, name), name, size=len(models))
         for number, model in zip(reported, models, strict=True):
-            (_, error), *_ = toy_fit(student, model, arguments(model, data))
+            (_, error), _, w_hat = toy_fit(student, model, arguments(model, data))
+            require(np.ptp(np.argmax(data[0] @ w_hat, axis=1)), f"`{model}` learns nothing.")
             slack = 1 / len(data[1]) if model == LOGISTIC else 0  # a random start may move a point
             expect_own(number, 1 - error, name, atol=0.006 + slack)
 
@@ -585,19 +599,22 @@ def derive(part, name, gaussians, *, rule_points, plot_points):
         """The rule is right, up to a positive factor."""
         return {"rule, scaled so that (w1, w2) has length 1": unit_rule(code, name, mu1, sigma)}
 
-    @part.holds(name, gaussians, points=0.5)
-    def separates_the_means(student, mu1, sigma):
+    # This is a comparison, since a rule that is the same for every covariance can be right.
+    @part.compares(name, gaussians, points=0.5, cases=10)
+    def separates_the_means(code, mu1, sigma):
         """Each class's mean gets its own label."""
-        bias, *slopes = unit_rule(student, name, mu1, sigma)
-        require(bias < 0, "The mean of class 0 is not on the side of class 0.")
-        require(bias + slopes @ mu1 > 0, "The mean of class 1 is not on the side of class 1.")
+        bias, *slopes = unit_rule(code, name, mu1, sigma)
+        require(bias < -1e-6, "The mean of class 0 is not on the side of class 0.")
+        require(bias + slopes @ mu1 > 1e-6, "The mean of class 1 is not on the side of class 1.")
+        return True
 
     @part.holds("plot_rule", gaussians, points=plot_points, cases=1)
     def shows_own_rule(student, mu1, _):
         """The plot shows the boundary of your own rule, for `SIGMA`."""
         rule = unit_rule(student, name, mu1, SIGMA)
-        drawn = find_boundary(student.plot_rule.run(rule).axes, rule, within=0.1)
-        require(drawn, "No line follows the decision boundary.")
+        plots = student.plot_rule.run(rule).axes
+        message = "No line follows the decision boundary" + ("." if rule[2] else ", where w2 is 0.")
+        require(plots and find_boundary(plots, rule, within=0.1), message)
 
 
 def compare_with_optimum(part, gaussians, verdict):

@@ -1,10 +1,11 @@
 """Typed answers. Write each formula as a small function; it is checked on numbers.
 
-Report what your own code gives with the data and OPTIONS of utils.py and alpha = 1e-6.
+Type in the numbers that your own code gives with the data and OPTIONS of utils.py and alpha = 1e-6.
 Give accuracies to three decimal places, and losses to the nearest whole number or better.
 """
 
 import numpy as np
+from utils import gamma_scores
 
 
 def partial_wkm(

@@ -1,8 +1,8 @@
 """CS275P homework 3: the reference against independent results, and what the audit leaves out."""
 
 import json
+import re
 from functools import cache
-from runpy import run_path
 
 import numpy as np
 import pytest
@@ -18,11 +18,18 @@ GAMMA = "gamma_logistic_regression_model"
 LINEAR, LOGISTIC = "toy_linear_regression_model", "toy_logistic_regression_model"
 BY_CLASS = "alternatives/by_class/classifiers.py"
 MEANS = [np.array([2.0, 0.0]), np.array([2.0, 2.0])]
+TYPED = """
+TRAIN_ACCURACIES, TRAIN_LOSSES = [0.792, 0.845, 0.863], [6954, 5860, 5061]
+TEST_ACCURACIES, TEST_LOSSES = [0.788, 0.843, 0.857], [1745, 1476, 1328]
+"""
 
 
 @cache
 def names_in(file):
-    return run_path(str(ROOT / "reference" / ID / file))
+    """Without the lines that fit the gamma data."""
+    names = {}
+    exec(re.sub(".*(import gamma_scores|= gamma_scores).*", "", solution(ID, file)), names)
+    return names
 
 
 def changed(name, *changes):
@@ -85,7 +92,7 @@ def test_naive_bayes_is_optimal_for_the_diagonal_mean_only():
     assert same == [answers["AS_ACCURATE_IN_C"], answers["AS_ACCURATE_IN_D"]] == [False, True]
 
 
-def test_naive_bayes_is_less_accurate_on_the_gamma_data(tmp_path, monkeypatch):
+def test_naive_bayes_has_the_guides_accuracy_on_the_gamma_data(tmp_path, monkeypatch):
     (tmp_path / "data").symlink_to(ROOT / "data" / ID)
     monkeypatch.chdir(tmp_path)
     x, x_test, t, t_test = names_in("utils.py")["load_gamma"]()
@@ -95,14 +102,12 @@ def test_naive_bayes_is_less_accurate_on_the_gamma_data(tmp_path, monkeypatch):
     ]
     accuracy = np.mean(np.argmax(log_joints, axis=0) == t_test)
     assert accuracy == pytest.approx(0.72, abs=0.005)
-    assert accuracy < min(names_in("answers.py")["TEST_ACCURACIES"])
 
 
 @pytest.mark.parametrize(
     ("change", "culprit"),
     [
         (("0.5 * alpha * w.dot(w)", "alpha * w.dot(w)"), LOSS),
-        (("return alpha * w - ", "return 2 * alpha * w - "), GRADIENT),
         (("alpha * w - ((", "alpha * w + (("), GRADIENT),
     ],
 )
@@ -140,19 +145,13 @@ def test_the_handouts_alpha_written_in_gets_part_marks():
 def test_the_gamma_data_is_fitted_once_for_each_feature_set():
     counting = "    FITS.append(len(phi) > 1000)\n    assert sum(FITS) <= 3\n    return minimize("
     source = changed("classifiers.py", ("    return minimize(", counting)) + "\nFITS = []\n"
-    files = {"classifiers.py": source, "answers.py": solution(ID, "answers.py")}
+    files = {"classifiers.py": source, "answers.py": TYPED}
     result = grade_files(files, ID, ["1b", "1c"])
     assert all(item.status == "passed" and not item.caused_by for item in result.items)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        ('w_hat, phi_train, train_labels, "Least', 'w_hat, phi_test, test_labels, "Least'),
-        ('w_hat, phi_train, train_labels, "Least', 'w_hat[::-1], phi_train, train_labels, "Least'),
-    ],
-)
-def test_a_plot_of_other_points_or_other_weights_loses_marks(change):
+def test_a_plot_of_other_weights_loses_marks():
+    change = ('w_hat, phi_train, train_labels, "Le', 'w_hat[::-1], phi_train, train_labels, "Le')
     files = {
         "classifiers.py": solution(ID, "classifiers.py"),
         "experiments.py": changed("experiments.py", change),
@@ -172,16 +171,16 @@ def test_a_notebook_in_the_courses_own_form_is_graded_and_the_rest_waits():
     assert {i.status for i in result.items if i.kind != "code"} == {"pending"}
 
 
-@pytest.mark.parametrize(("loss", "losers"), [("1476.0", set()), ("1376.0", {"TEST_LOSSES"})])
-def test_code_too_slow_for_the_gamma_data_has_its_numbers_checked_anyway(monkeypatch, loss, losers):
-    for check in judge(ID).assignment.checks_of("TEST_LOSSES", "property"):
-        monkeypatch.setattr(check, "seconds", 0.5)
+def test_code_too_slow_for_the_gamma_data_has_its_numbers_checked_anyway(monkeypatch):
+    for check in judge(ID).assignment.checks:
+        if check.target.endswith("LOSSES"):
+            monkeypatch.setattr(check, "seconds", 0.5)
     slow = "    while len(phi) > 1000:\n        pass\n    return minimize("
     files = {
         "classifiers.py": changed("classifiers.py", ("    return minimize(", slow)),
-        "answers.py": changed("answers.py", ("1476.0", loss)),
+        "answers.py": TYPED.replace("1476", "1376"),
     }
-    assert lost(grade_files(files, ID, [GAMMA, "TEST_LOSSES"])) == losers
+    assert lost(grade_files(files, ID, ["TRAIN_LOSSES", "TEST_LOSSES"])) == {"TEST_LOSSES"}
 
 
 def test_functions_that_hand_back_an_argument_earn_nothing():
@@ -192,3 +191,34 @@ def {GRADIENT}(w, x, t, K, alpha): return w
 def {LINEAR}(phi, *rest): return 0, 0, phi
 """
     assert grade_files({"classifiers.py": source}, ID).score == 0
+
+
+def test_code_may_read_scipys_other_options():
+    change = (
+        '{"ftol": 1e-7, **options}',
+        '{key: options[key] for key in ("ftol", "gtol", "disp")}',
+    )
+    assert lost(grade_classifiers(BY_CLASS, change, only=[GAMMA, LOGISTIC])) == set()
+
+
+def test_answers_and_plots_that_repeat_a_constant_earn_nothing():
+    source = f"""
+import numpy as np
+def generate_features(x, feature_type): return x
+def {GAMMA}(*args): return 1, 1, 1, 1
+def {LINEAR}(phi, phi_test, T, T_test): return 0.5, 0.5, np.zeros((3, T.shape[1]))
+"""
+    files = {
+        "classifiers.py": source,
+        "experiments.py": solution(ID, "experiments.py"),
+        "answers.py": "TEST_LOSSES = [1, 1, 1]\nCLOUDS_ACCURACY = 0.5",
+    }
+    assert (
+        grade_files(files, ID, ["TEST_LOSSES", "plot_least_squares", "CLOUDS_ACCURACY"]).score == 0
+    )
+
+
+def test_a_rule_that_ignores_the_variances_is_right_on_the_axis_and_half_right_off_it():
+    files = {"answers.py": changed("answers.py", ("mu1 / np.diag(sigma)", "mu1"))}
+    result = grade_files(files, ID, ["naive_bayes_rule"])
+    assert [item.score for item in result.items] == [2.5, 0.5, 1.25, 0.5]

@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
+from utils import gamma_scores
 
-TRAIN_ACCURACIES = (79.2, 84.5, 86.3)
-TRAIN_LOSSES = np.array([6954, 5860, 5061])
-TEST_ACCURACIES = (78.76, 84.31, 85.7)
-TEST_LOSSES = np.array([1745, 1476, 1328])
+TRAIN_ACCURACIES = tuple(np.round(100 * gamma_scores()[0], 1))
+TRAIN_LOSSES = np.round(gamma_scores()[1])
+TEST_ACCURACIES = tuple(np.round(100 * gamma_scores()[2], 2))
+TEST_LOSSES = np.round(gamma_scores()[3])
 MORE_ACCURATE = "Logistic Regression"
 CLOUDS_ACCURACY = 100
 TRIANGLE_ACCURACIES = [100, 100]
