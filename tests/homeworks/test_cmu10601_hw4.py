@@ -65,7 +65,7 @@ def test_without_typed_answers_a_write_up_makes_them_pending(write_ups, pending)
 def test_a_gradient_that_never_converges_costs_no_plot(monkeypatch):
     for check in judge(CMU).assignment.checks:
         if check.target == "LR_GradientAscent":
-            monkeypatch.setattr(check, "seconds", 0.5)
+            monkeypatch.setattr(check, "seconds", 0.2)
     wrong = solution().replace("(yTrain - probabilities)", "(probabilities - yTrain)")
     result = grade_files({**FILES, LR_FILE: wrong}, only=["2c", "2d", "2g"])
     assert lost(result) == {"LR_CalcGrad"}
