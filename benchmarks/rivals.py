@@ -1,4 +1,4 @@
-"""Setting the peers up. Each function returns a job that grades, and checks the mark that it got."""
+"""Setting the peers up. Each function returns a job that grades, and checks its mark."""
 
 import json
 import shutil

@@ -19,8 +19,8 @@ from grader.judge.trials import Trial, Trials
 from grader.program import Breach
 from grader.result import Evidence, Item, Status
 from grader.rubric.checks import Check
-from grader.rubric.failure import Failure
 from grader.rubric.course import RUBRIC
+from grader.rubric.failure import Failure
 
 FAULT_STATUS: dict[str, Status] = {
     "missing": "missing",
@@ -94,6 +94,9 @@ class Marker:
             return _breach(check, breaches[0])
         if check.rule is not None:
             return self._rule(check, check.rule.kind)
+        for helper in trials.assignment.helpers_of(check.target):
+            if not trials.absence(helper):
+                trials.decisive(helper)  # one that hangs must be known before its caller runs
         trial = trials.of(check)
         item = self._passed(trial) if trial.passed else self._failed(trial)
         item.figures = trial.outcomes[0].figures

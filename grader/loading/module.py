@@ -68,6 +68,7 @@ class LazyModule:
         self._outcomes: dict[Statement, _Outcome] = {}
         self._running: list[Statement] = []
         self._seeking: set[str] = set()
+        self._has_set_up_others = False
 
         self._builtins = _Builtins({name: vars(builtins)[name] for name in _ALWAYS})
         self._builtins.find = self._global
@@ -90,10 +91,20 @@ class LazyModule:
         """What the file binds to the name, or `UNDEFINED`. Raises if the code that sets it does."""
         if name in self.globals:
             return self.globals[name]
+        if not self._has_set_up_others:
+            self._set_up_others()
         value = self._bound(name)
         if value is UNDEFINED and (given := self._runtime.files.shadowed(self.source)):
             return self._runtime.module(given).value(name)
         return value
+
+    def _set_up_others(self) -> None:
+        """No name of this file leads to a call that sets another file's globals."""
+        self._has_set_up_others = True
+        for statement, imported in self.source.slicer.imported_calls():
+            other = self._runtime.files.module(self.source, imported.module, imported.level)
+            if other and other.slicer.is_set_up_by(statement):
+                self._run(statement)
 
     def _global(self, name: str) -> Any:
         def find() -> Any:
@@ -140,8 +151,13 @@ class LazyModule:
         reader = self._running[-1] if self._running else None
         chain = slicer.chain(name, reader)
         value = self._follow(name, chain, reader)
-        if value is UNDEFINED and reader and name not in vars(builtins):
-            return self._follow(name, slicer.chain(name), None)  # cells run out of order
+        if value is not UNDEFINED or name in vars(builtins):
+            return value
+        if reader:
+            value = self._follow(name, slicer.chain(name), None)  # cells run out of order
+        for statement in reversed(slicer.dynamic() if value is UNDEFINED else []):
+            if statement not in self._running and name in self._run(statement).values:
+                return self._outcomes[statement].values[name]
         return value
 
     def _follow(self, name: str, chain: list[Statement], reader: Statement | None) -> Any:

@@ -7,6 +7,7 @@ are passed over, and the main guard too, unless nothing else sets the name.
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from functools import cached_property
 
 from grader.loading import syntax
@@ -17,6 +18,8 @@ _SHOWY = frozenset(
     {"input", "raw_input", "breakpoint", "exit", "quit", "_exit", "sleep", "system"}
     | {"show", "plot", "hist", "savefig", "urlretrieve", "urlopen"}
 )
+_VIEWS = (ast.Name, ast.Subscript, ast.Attribute)
+_BINDS_ANY_NAME = frozenset({"exec", "globals"})
 
 
 class _Callable:
@@ -47,6 +50,26 @@ class Slicer:
         if (name, reader) not in self._chains:
             self._chains[name, reader] = self._choose(name, reader)
         return self._chains[name, reader]
+
+    def dynamic(self) -> list[Statement]:
+        """The statements that may bind names which they do not spell out."""
+        found = (s for s in self._statements if s.effects.calls & _BINDS_ANY_NAME)
+        return [statement for statement in found if not self._is_experiment(statement)]
+
+    def imported_calls(self) -> Iterator[tuple[Statement, syntax.Imported]]:
+        """Bare calls such as `config.set_up()`, each with the import that it goes through."""
+        for statement in self._statements:
+            match statement.node:
+                case ast.Expr(value=ast.Call(func=callee)) if not statement.guarded:
+                    for earlier in self._statements[: statement.position]:
+                        for binder in earlier.binds.get(syntax.root_name(callee), ()):
+                            if isinstance(binder, syntax.Imported):
+                                yield statement, binder
+
+    def is_set_up_by(self, call: Statement) -> bool:
+        """Whether another file's statement sets this one's globals, and is no experiment."""
+        sets = any(callee.sets or callee.changes for callee in self._called(call))
+        return sets and not self._is_experiment(call)
 
     def _choose(self, name: str, reader: Statement | None) -> list[Statement]:
         pin = self.pinned.get(name)
@@ -124,6 +147,8 @@ class Slicer:
         effects = statement.effects
         if name in statement.binds or statement.stars or name in effects.changes:
             return True
+        if any(self._viewed.get(changed) == name for changed in effects.changes):
+            return True
         if name in effects.prods and name in self._objects:
             return True
         return any(
@@ -175,6 +200,16 @@ class Slicer:
             for name, binders in statement.binds.items()
             for binder in binders
             if isinstance(binder, syntax.DEFINITIONS)
+        }
+
+    @cached_property
+    def _viewed(self) -> dict[str, str]:
+        """After `row = table[0]` or `other = table`, a change to that name changes `table`."""
+        return {
+            name: syntax.root_name(value)
+            for statement in self._statements
+            for name in statement.binds
+            if isinstance(value := syntax.assigned(statement.node, name), _VIEWS)
         }
 
     @cached_property

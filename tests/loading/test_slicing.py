@@ -24,6 +24,10 @@ SIX = {
     "NumPy fills it": (
         "import numpy as np\nM = np.zeros((2, 2))\nnp.fill_diagonal(M, 3)\ndef f(): return M.sum()"
     ),
+    "changed through another name": "P = {'k': 1}\nQ = P\nQ['k'] = 6\ndef f(): return P['k']",
+    "changed through a view": "T = [[1]]\nrow = T[0]\nrow.append(5)\ndef f(): return sum(T[0])",
+    "made by exec": "exec('K = 6')\ndef f(): return K",
+    "made through globals": "A = 3\nglobals().update(K=2)\ndef f(): return A * K",
     "a set-up call": "def setup():\n    global K\n    K = 6\nsetup()\ndef f(): return K",
     "a set-up call changes": "P = {'k': 1}\ndef s(): P['k'] = 6\ns()\ndef f(): return P['k']",
     "under the guard": "def f(): return K\nif __name__ == '__main__':\n    slow()\n    K = 6",
@@ -152,3 +156,25 @@ def test_runaway_recursion_does_not_spoil_a_constant():
                 return K
     """
     assert load(code).resolve("f")() == 6
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import config\nconfig.set_up(3)\nconfig.train()\ndef f(): return 2 * config.K",
+        "from config import *\nfrom config import set_up\nset_up(6)\ndef f(): return get()",
+    ],
+)
+def test_a_call_may_set_another_files_globals(code, capsys):
+    config = """
+        K = 0
+        def get(): return K
+        def set_up(k):
+            global K
+            K = k
+        def train():
+            global K
+            K = print("ran", input())
+    """
+    assert load({"hw.py": code, "config.py": config}).resolve("f")() == 6
+    assert capsys.readouterr().out == ""
