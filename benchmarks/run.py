@@ -112,7 +112,9 @@ def other_commands(work: Path, options) -> None:
     with zipfile.ZipFile(large, "a") as archive:
         archive.writestr("venv/pyvenv.cfg", "")
         for number in range(5000):
-            archive.writestr(f"venv/lib/module{number}.py", random.randbytes(40_000))
+            archive.writestr(
+                f"venv/lib/python3/site-packages/m{number}.py", random.randbytes(40_000)
+            )
     run(GRADER, "kit", CMU, "--out", work)
     shutil.unpack_archive(work / f"{CMU}.zip", work / "kit")
     [selfcheck] = (work / "kit").rglob("selfcheck.py")

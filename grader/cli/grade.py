@@ -70,6 +70,9 @@ def run(args: Namespace) -> int:
 def _grade(args: Namespace, sandbox: Sandbox) -> Result:
     from grader.intake import mentioned_names, read_submission
     from grader.judge import Judge
+    from grader.judge.judge import select
+    from grader.judge.key import LiveKey
+    from grader.report import warm_up
     from grader.rubric.course import Course
 
     course = Course(args.course)
@@ -80,10 +83,14 @@ def _grade(args: Namespace, sandbox: Sandbox) -> Result:
         raise UsageError("Nothing is piped in. Use: grader - < submission.zip > report.html")
     else:
         submission = read_submission(sys.stdin.buffer, "standard input")
+    names = mentioned_names(submission)
     if assignment is None:
         file_names = {path.rpartition("/")[2] for path in submission.files}
-        assignment = course.recognise(mentioned_names(submission) | file_names, args.data)
-    with closing(Judge(assignment, sandbox)) as judge:
+        assignment = course.recognise(names | file_names, args.data)
+    key = LiveKey(assignment, sandbox)
+    with closing(Judge(assignment, sandbox, key)) as judge:
+        key.prepare([check for check in select(assignment, args.only) if check.target in names])
+        warm_up()
         return judge.grade(submission, args.only)
 
 

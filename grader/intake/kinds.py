@@ -19,6 +19,7 @@ _JUNK_FILES |= {"requirements.txt", "result.json", "selfcheck-result.json"}
 OUR_MARK = re.compile(rb"<!-- (grader|kit) -->")
 #: A folder that holds one of these is a Python environment, whatever it is called.
 ENVIRONMENT_MARKERS = {"pyvenv.cfg", "conda-meta"}
+ENVIRONMENT_PARTS = ("bin", "Scripts", "lib", "Lib", "include", "Include", "share", "etc")
 
 _SUFFIXES: dict[Kind, str] = {
     "archive": "zip tar tgz gz tbz2 bz2 txz xz rar 7z zst",

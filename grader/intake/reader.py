@@ -47,7 +47,7 @@ class _Reader:
         self._data: dict[str, bytes] = {}
         self._code_bytes = self._data_bytes = 0
         self._write_ups: list[str] = []
-        self._environments: set[str] = set()
+        self._installed: tuple[str, ...] = ()
         self._links: list[str] = []
         self._left_out: list[str] = []
         self._unreadable: list[UsageError] = []
@@ -84,9 +84,11 @@ class _Reader:
             path = posixpath.join(folder, containers.clean_path(member.path))
             parent, _, name = path.rpartition("/")
             kind = kinds.kind_of(path)
-            if name in kinds.ENVIRONMENT_MARKERS and parent != folder:
-                self._environments.add(parent)
-            if kind == "junk" or not name:
+            is_marker = name in kinds.ENVIRONMENT_MARKERS and parent != folder
+            if is_marker and len(self._installed) < 200:  # bounds the cost of each look-up
+                # An environment's folders go, but not code that lies beside its `pyvenv.cfg`.
+                self._installed += tuple(f"{parent}/{part}/" for part in kinds.ENVIRONMENT_PARTS)
+            if kind == "junk" or not name or path.startswith(self._installed):
                 continue
             if member.open is None:
                 self._links.append(path)
@@ -176,11 +178,8 @@ class _Reader:
             self._data_bytes += len(content)
 
     def finish(self) -> Submission:
-        # An environment's folders go, but not code that lies beside its `pyvenv.cfg`.
-        tools = ("bin", "Scripts", "lib", "Lib", "include", "Include", "share", "etc")
-        installed = tuple(f"{folder}/{part}/" for folder in self._environments for part in tools)
         code, data, write_ups, links = (
-            sorted(path for path in paths if not path.startswith(installed))
+            sorted(path for path in paths if not path.startswith(self._installed))
             for paths in (self._code, self._data, self._write_ups, self._links)
         )
         if self._unreadable and not code:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import combinations, islice
 from typing import Any, Protocol
@@ -62,6 +63,13 @@ class LiveKey:
         if probe is None or probe.works_on is None:
             return cases
         return [replace(case, args=probe.works_on(*case.args)) for case in cases]
+
+    def prepare(self, checks: Sequence[Check]) -> None:
+        """Start the reference and draw these checks' cases, such as while a sandbox warms up."""
+        with suppress(Exception):  # the check that it concerns will meet it again, and report it
+            self._session(())
+            for check in checks:
+                self.cases(check)
 
     def drawn(self, recipe: Recipe, count: int) -> list[Case]:
         # Taken out while drawing, since a recipe that raises leaves a spent iterator.

@@ -30,6 +30,8 @@ def smallest_failure(trials: Trials, trial: Trial, *, search: bool) -> Example:
         for case, outcome, problem in zip(trial.cases, trial.outcomes, trial.problems, strict=True)
         if problem
     ]
+    if "crashed" in trial.fault_kinds:  # the limit may be noticed some cases after it is passed
+        return next(f for f in failures if f[2].fault and f[2].fault.kind == "crashed")
     if trial.problems[0] or trial.was_cut_short:  # a recipe's first case is its simplest already
         return failures[0]
     smallest = min(failures, key=_size)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import mmap
 import os
 import random
 import sys
@@ -37,7 +38,7 @@ class PythonRuntime:
         self._objects: list[Any] = []
         self._folder = os.getcwd() + os.sep
         self._draws = False
-        self._reserve = bytes(8 << 20)  # given up to report that memory has run out
+        self._reserve = mmap.mmap(-1, 8 << 20)  # given up to report that memory has run out
         _seed(0)
 
     @property
@@ -55,7 +56,7 @@ class PythonRuntime:
                 self.perform(call, stand_ins, reply)
             except BaseException as exception:
                 if isinstance(exception, MemoryError):
-                    self._reserve = b""
+                    self._reserve.close()
                 reply.fault = self.fault(exception)
         reply.printed = console.text()
         return reply

@@ -402,7 +402,7 @@ def require_best(student, name, small):
     settings, _, _ = runs[min(runs)][-1]
 
     def refit(lam):
-        hyperparameters = {**settings, "weight_regularization": lam}
+        hyperparameters = settings | {"weight_regularization": lam}
         return outputs(student.run_logistic_regression(hyperparameters, small))[0]
 
     fits = [runs[each][-1][1] if each in runs else refit(each) for each in LAMBDAS]
