@@ -7,7 +7,6 @@ import platform
 import random
 import shutil
 import sys
-import tarfile
 import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,16 @@ from functools import partial
 from pathlib import Path
 
 import rivals
-from submissions import FILE, RIGHT, ROOT, THREE_WRONG, write, write_class, write_zip
+from submissions import (
+    FILE,
+    RIGHT,
+    ROOT,
+    THREE_WRONG,
+    write,
+    write_class,
+    write_octave_tar,
+    write_zip,
+)
 from timing import medians, run, seconds, seconds_and_megabytes
 
 GRADER = Path(sys.executable).with_name("grader")
@@ -130,9 +138,7 @@ def other_commands(work: Path, options) -> None:
         "a 200 MB zip": partial(scores, 30, ours, large),
     }
     if shutil.which("octave-cli"):
-        with tarfile.open(work / "octave.tar", "w") as archive:
-            archive.add(ROOT / "examples" / f"{CMU}-octave", "handin")
-        jobs["an Octave tar"] = partial(ours, work / "octave.tar")
+        jobs["a right Octave tar"] = partial(scores, 30, ours, write_octave_tar(work / "octave"))
     times = medians(jobs, options.runs)
     table(("Command", "Time"), *((name, f"{time:.2f} s") for name, time in times.items()))
 

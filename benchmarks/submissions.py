@@ -40,6 +40,14 @@ def write_zip(folder: Path, source: str) -> Path:
     return Path(shutil.make_archive(folder, "zip", write(folder, source)))
 
 
+def write_octave_tar(folder: Path) -> Path:
+    """The bundled example, with its two mistakes mended."""
+    shutil.copytree(ROOT / "examples/cmu10601-hw4-octave", folder)
+    for path in folder.glob("*.m"):
+        path.write_text(path.read_text().replace(" / n;", ";").replace("length(X", "rows(X"))
+    return Path(shutil.make_archive(folder, "tar", folder))
+
+
 def write_class(folder: Path, size: int) -> list[Path]:
     """Every file differs, and every third has a mistake."""
     rng, folders = random.Random(size), []

@@ -83,11 +83,10 @@ class Diagnoses:
     def _known_mistake(self, trial: Trial, peers: list[Trial]) -> Diagnosis | None:
         """The mistake must reproduce every one of the `peers` that it affects, and no rival may."""
         target = trial.check.target
-        fitting = {
-            mistake: variant
-            for mistake in self._trials.assignment.mistakes
-            if target in mistake.targets and (variant := self._fit(mistake, trial, peers))
-        }
+        known = [each for each in self._trials.assignment.mistakes if target in each.targets]
+        for mistake in known:  # their workers then start side by side
+            self._trials.key.outcomes(trial.check, (mistake,))
+        fitting = {each: variant for each in known if (variant := self._fit(each, trial, peers))}
         if len(fitting) > 1:
             fitting = {
                 mistake: variant

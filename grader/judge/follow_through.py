@@ -86,7 +86,7 @@ class FollowThrough:
             setting = Setting(None, dict.fromkeys(roots, oracle), student.setting.stopped)
             with student.within(self._settings.setdefault((*convention, *roots), setting)):
                 reruns.append(trials.run(trial.check))
-            if reruns[-1].passed:
+            if reruns[-1].try_conventions():
                 return reruns[-1]
         return reruns[0]
 
@@ -100,6 +100,8 @@ class FollowThrough:
         """The caller does what the reference caller does, given the same helpers."""
         check, key, live = trial.check, self._trials.key, self._trials.live
         if live is not None and self._passes_on_stand_ins(check, culprits, live):
+            return True
+        if trial.try_conventions():
             return True
         # The key has the reference caller's output on helpers with known mistakes.
         mistakes = self._diagnoses.helper_mistakes(check.target)

@@ -101,6 +101,7 @@ class LiveKey:
     ) -> Sequence[Outcome] | None:
         if self._source(variant) is None:
             return None
+        self._session(variant)
         outcomes = _OnDemand(cases, partial(self._run, stand_ins, check, variant))
         return outcomes if variant or stand_ins else list(outcomes)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,14 @@ class Trial(Struct):
     seconds: float
     expected: Sequence[Outcome] | None = None  # of a comparison, under `convention`
     convention: Variant = ()  # the accepted one that the student comes closest to
+    untried: Callable[[], None] | None = None  # the search for that convention, if it is put off
+
+    def try_conventions(self) -> bool:
+        """Whether the trial passes under one of them."""
+        search, self.untried = self.untried, None
+        if search is not None:
+            search()
+        return self.passed
 
     @property
     def passed(self) -> bool:
@@ -99,7 +107,7 @@ class Trials:
         cases = self.key.cases(check)
         before = self.student.worker.seconds_used
         finish = self.launch(check, cases)
-        expect = expectation or (lambda variant: self.key.outcomes(check, variant))
+        expect = expectation or partial(self.key.outcomes, check)
         try:
             expected = list(expect(()) or ()) if check.style == "comparison" else None
         finally:
@@ -108,8 +116,10 @@ class Trials:
         trial = Trial(
             check, cases, outcomes, problems(check, outcomes, expected), seconds, expected
         )
-        if expected is not None and not trial.passed and not all(o.problem for o in outcomes):
-            self._try_conventions(trial, expect)
+        if expected is not None and not trial.passed:
+            trial.untried = partial(self._try_conventions, trial, expect)
+            if expectation or not self._has_wrong_helper(check.target):
+                trial.try_conventions()
         return trial
 
     def launch(self, check: Check, cases: Sequence[Case]) -> Callable[[], list[Outcome]]:
@@ -154,9 +164,17 @@ class Trials:
             b for b in self.outline.breaches if (b.target, rules[b.rule].kind) == (target, kind)
         ]
 
+    def _has_wrong_helper(self, target: str) -> bool:
+        """Then follow-through comes first: it is quicker than trying every convention in vain."""
+        faulty = list(filter(self.is_faulty, self.assignment.helpers_of(target)))
+        attempted = not any(self.is_missing(name) or self.is_trivial(name) for name in faulty)
+        return self.live is not None and bool(faulty) and attempted
+
     def _try_conventions(
         self, trial: Trial, expect: Callable[[Variant], Sequence[Outcome] | None]
     ) -> None:
+        if all(outcome.problem for outcome in trial.outcomes):
+            return
         for convention in conventions(self.assignment, trial.check.target):
             if not convention or (expected := expect(convention)) is None:
                 continue
