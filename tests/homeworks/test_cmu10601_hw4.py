@@ -8,8 +8,14 @@ from tests.support.grading import CMU, LR_FILE, ROOT, grade_files, judge, lost, 
 
 FOLDER = ROOT / "reference" / CMU
 LR = runpy.run_path(str(FOLDER / LR_FILE))
-ANSWERS = runpy.run_path(str(FOLDER / "answers.py"))
 FILES = {name: solution(CMU, name) for name in (LR_FILE, "experiments.py", "answers.py")}
+
+
+@pytest.fixture
+def answers(monkeypatch, tmp_path):
+    (tmp_path / "data").symlink_to(ROOT / "data" / CMU)
+    monkeypatch.chdir(tmp_path)
+    return runpy.run_path(str(FOLDER / "answers.py"))
 
 
 @pytest.fixture
@@ -23,14 +29,14 @@ def log_likelihood(w, X, y):
     return stats.bernoulli.logpmf(y.ravel(), special.expit(w[0] + X @ w[1:])).sum()
 
 
-def test_the_objective_and_gradient_agree_with_scipy(problem):
+def test_the_objective_and_gradient_agree_with_scipy(problem, answers):
     X, y, w = problem
     slopes = optimize.approx_fprime(w.ravel(), log_likelihood, 1e-7, X, y)
     assert LR["LR_CalcObj"](X, y, w) == pytest.approx(log_likelihood(w.ravel(), X, y))
     assert LR["LR_CalcGrad"](X, y, w).ravel() == pytest.approx(slopes, rel=1e-4)
     flat = X, y.ravel(), w.ravel()
-    assert ANSWERS["logistic_log_likelihood"](*flat) == pytest.approx(LR["LR_CalcObj"](X, y, w))
-    partials = [ANSWERS["partial_w0"](*flat), *(ANSWERS["partial_wj"](*flat, j) for j in (1, 2, 3))]
+    assert answers["logistic_log_likelihood"](*flat) == pytest.approx(LR["LR_CalcObj"](X, y, w))
+    partials = [answers["partial_w0"](*flat), *(answers["partial_wj"](*flat, j) for j in (1, 2, 3))]
     assert partials == pytest.approx(slopes, rel=1e-4)
 
 
@@ -45,8 +51,8 @@ def test_the_ascent_ends_near_scipys_maximum(problem):
     assert errors == np.abs(labels - y).sum()
 
 
-def test_the_density_agrees_with_scipy():
-    density = ANSWERS["density"](np.array([1.0, 2.0, 3.0, 4.0]), 0.5, -1.0, 1.5, 2.0)
+def test_the_density_agrees_with_scipy(answers):
+    density = answers["density"](np.array([1.0, 2.0, 3.0, 4.0]), 0.5, -1.0, 1.5, 2.0)
     assert density == pytest.approx(stats.norm.pdf(1.5, 1 + 1 - 3 + 1, 2.0))
 
 

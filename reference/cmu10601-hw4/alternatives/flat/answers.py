@@ -1,6 +1,8 @@
 """Synthetic: full constants, other scalings, and a probability for the boundary."""
 
 import numpy as np
+from logistic_regression import LR_GradientAscent, LR_PredictLabels
+from scipy.io import loadmat
 
 
 def design(x1, x2):
@@ -48,6 +50,8 @@ def boundary(w, x):
     return 0.5 - sigmoid(x[None], w)
 
 
-TEST_ERRORS = 10.0
-ITERATIONS = 90
+data = loadmat("HW4Data.mat")
+weights, values = LR_GradientAscent(data["XTrain"], data["yTrain"])
+TEST_ERRORS = float(LR_PredictLabels(data["XTest"], data["yTest"], weights)[1])
+ITERATIONS = len(values)
 BOUNDARY_SHAPE = " Hyperplane"
