@@ -2,14 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: help setup demo test lint lock
+.PHONY: help setup demo test lint benchmark lock
 
 help:
-	@echo 'make demo    grade a bundled example'
-	@echo 'make test    run the tests on all cores'
-	@echo 'make lint    check style, types and the direction of imports'
-	@echo 'make setup   only install, into $(VENV); the others do so when they need to'
-	@echo 'make lock    pin the newest versions of the dependencies in constraints.txt'
+	@echo 'make demo       grade a bundled example'
+	@echo 'make test       run the tests on all cores'
+	@echo 'make lint       check style, types and the direction of imports'
+	@echo 'make benchmark  time the grader beside other autograders'
+	@echo 'make setup      only install, into $(VENV); the others do so when they need to'
+	@echo 'make lock       pin the newest versions of the dependencies in constraints.txt'
 	@echo 'For another Python: make test PYTHON=python3.13 VENV=build/py313'
 
 setup: $(VENV)/with-test $(VENV)/with-lint
@@ -18,13 +19,16 @@ demo: $(VENV)/installed
 	$(BIN)/grader examples/cmu10601-hw4 --out out
 
 test: $(VENV)/with-test
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/with-test $(VENV)/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmark: $(VENV)/installed
+	$(BIN)/python benchmarks/run.py
 
 lock: | $(BIN)/pip
 	$(BIN)/pip install --quiet uv

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -44,7 +45,9 @@ def start():
     started = []
 
     def start(*command, **options):
-        started.append(subprocess.Popen([*map(str, command)], **options))
+        # A background job ignores Ctrl-C, and its children would inherit that.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        started.append(subprocess.Popen([*map(str, command)], preexec_fn=heed, **options))
         return started[-1]
 
     yield start

@@ -187,7 +187,9 @@ def run_here(platform, job, **environment):
     """Run a job on this machine, with this Python."""
     host = HOSTS[platform]
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, **environment}
+    # Under `make test`, the job's make would take itself for a sub-make, and say so.
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
+    environment = {**inherited, "PATH": path, **environment}
     run = subprocess.run(host.start, cwd=job, env=environment, capture_output=True, check=True)
     return host.read(job, run.stdout.decode(), run.stderr.decode())
 
