@@ -63,7 +63,7 @@ def pop(buffer: bytearray) -> Any:
     del buffer[:end]
     try:
         return _Reader(numbers).value(0)
-    except (ValueError, TypeError, IndexError, OverflowError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
         raise Malformed("not a value") from error
 
 
