@@ -5,20 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from grader.authoring.audit import Subject, audit
-from grader.cli.options import add_course_options, add_ids_argument
+from grader.cli.options import add_course_options, add_ids_argument, add_only_option
 from grader.errors import UsageError
 from grader.rubric.course import Course
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_ids_argument(parser)
-    parser.add_argument(
-        "--only",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="audit just this question, function or class; may be repeated",
-    )
+    add_only_option(parser, "audit")
     parser.add_argument("--no-mutants", action="store_true", help="skip the slowest part")
     add_course_options(parser)
 

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.cli.options import add_course_options, add_trust_option
+from grader.cli.options import add_course_options, add_only_option, add_trust_option
 from grader.errors import UsageError
 from grader.sandbox import open_sandbox
 
@@ -35,13 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="where report.html and result.json go (default: beside the submission)",
     )
-    parser.add_argument(
-        "--only",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="grade just this question, function or class; may be repeated",
-    )
+    add_only_option(parser, "grade")
     add_course_options(parser)
     add_trust_option(parser)
 

@@ -26,6 +26,16 @@ def add_course_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_only_option(parser: ArgumentParser, verb: str) -> None:
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=f"{verb} just this question, function or class; may be repeated",
+    )
+
+
 def add_trust_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trust",

@@ -1,5 +1,5 @@
 """Runs an assignment's checks against a worker and gives a `Result`."""
 
-from grader.judge.judge import Judge, grade
+from grader.judge.judge import Judge
 
-__all__ = ["Judge", "grade"]
+__all__ = ["Judge"]

@@ -91,10 +91,8 @@ class FollowThrough:
         return reruns[0]
 
     def _attempted_culprits(self, target: str) -> list[str]:
-        trials, culprits = self._trials, self.culprits(target)
-        return (
-            [] if any(trials.is_missing(c) or trials.is_trivial(c) for c in culprits) else culprits
-        )
+        culprits = self.culprits(target)
+        return culprits if all(map(self._trials.is_attempted, culprits)) else []
 
     def _comparison(self, trial: Trial, culprits: list[str]) -> bool:
         """The caller does what the reference caller does, given the same helpers."""

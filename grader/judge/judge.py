@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from grader.errors import GraderError, UsageError
-from grader.intake import read_submission
 from grader.intake.submission import Submission
 from grader.judge.advice import advise
 from grader.judge.key import Key, LiveKey
@@ -19,8 +17,6 @@ from grader.judge.trials import Trials
 from grader.result import WAITING, Item, Result
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
-from grader.rubric.course import Course
-from grader.sandbox import open_sandbox
 from grader.sandbox.protocol import Sandbox
 
 
@@ -103,24 +99,6 @@ class Judge:
             if target in definitions and any(_lost(i) for i in result.items if i.target == target)
         }
         result.advice = list(advise(trials, {item.target for item in result.items} - lost))
-
-
-def grade(
-    path: Path,
-    assignment_id: str,
-    *,
-    course: Path | None = None,
-    data: Path | None = None,
-    only: Sequence[str] = (),
-) -> Result:
-    """Grade one file or folder, in a sandbox of its own."""
-    staff = Course(course)
-    assignment = staff.assignment(assignment_id, data)
-    with (
-        closing(open_sandbox(private=[assignment.folder, path])) as sandbox,
-        closing(Judge(assignment, sandbox)) as judge,
-    ):
-        return judge.grade(read_submission(path), only)
 
 
 def select(assignment: Assignment, only: Sequence[str]) -> list[Check]:

@@ -158,6 +158,9 @@ class Trials:
         ]
         return any(returned) and not any(map(_shows_work, returned))
 
+    def is_attempted(self, target: str) -> bool:
+        return not (self.is_missing(target) or self.is_trivial(target))
+
     def breaches(self, target: str, kind: str) -> list[Breach]:
         rules = self.assignment.rules
         return [
@@ -167,7 +170,7 @@ class Trials:
     def _has_wrong_helper(self, target: str) -> bool:
         """Then follow-through comes first: it is quicker than trying every convention in vain."""
         faulty = list(filter(self.is_faulty, self.assignment.helpers_of(target)))
-        attempted = not any(self.is_missing(name) or self.is_trivial(name) for name in faulty)
+        attempted = all(map(self.is_attempted, faulty))
         return self.live is not None and bool(faulty) and attempted
 
     def _try_conventions(

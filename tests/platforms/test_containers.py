@@ -1,10 +1,13 @@
 """Each bundle in a clean container, with the platform's paths, user and limits."""
 
+from contextlib import closing
+
 import pytest
 
-from grader.judge import grade
+from grader.intake import read_submission
+from grader.judge import Judge
 from tests.support.docker import docker_run
-from tests.support.grading import CMU, grade_path
+from tests.support.grading import CMU, grade_path, sandbox
 from tests.support.marks import CHECKOUT
 from tests.support.platforms import (
     AUTOMATIC_POINTS,
@@ -67,7 +70,8 @@ def test_the_marks_are_those_of_the_grade_command(
     hand_in, course, tmp_path, platform, body, score, says
 ):
     seen = hand_in(platform, body.format(host=HOSTS[platform]) if body == SEEKING else body)
-    assert seen.score == score == grade(tmp_path / "work", "tiny", course=course.folder).score
+    with closing(Judge(course.assignment("tiny"), sandbox())) as judge:
+        assert seen.score == score == judge.grade(read_submission(tmp_path / "work")).score
     assert says in seen.text
     assert "printed by the rubric" not in seen.text
     if platform == "autolab":
