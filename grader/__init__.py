@@ -9,9 +9,9 @@ from typing import Any
 _MODULES = {
     "grader.late": ["Late"],
     "grader.rubric.assignment": ["Assignment"],
-    "grader.rubric.compare": ["expect"],
-    "grader.rubric.failure": ["Failure", "defer", "require"],
-    "grader.rubric.forms": [
+    "grader.values.compare": ["expect"],
+    "grader.values.failure": ["Failure", "defer", "require"],
+    "grader.values.forms": [
         "anything",
         "column",
         "flag",
@@ -22,7 +22,7 @@ _MODULES = {
         "text",
         "vector",
     ],
-    "grader.rubric.plots": [
+    "grader.figures.checks": [
         "colour_of",
         "find_boundary",
         "find_curve",
@@ -40,9 +40,9 @@ _MODULES = {
         "require_effect",
         "require_training_label",
     ],
-    "grader.rubric.variants": ["Convention", "Mistake"],
-    "grader.judge.proxies": ["shared"],
-    "grader.judge.regions": ["show_regions"],
+    "grader.rubric.edits": ["Convention", "Mistake"],
+    "grader.judge.running.proxies": ["shared"],
+    "grader.judge.running.regions": ["show_regions"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

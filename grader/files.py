@@ -1,10 +1,11 @@
-"""Writing files safely, and the folder for what can be computed again."""
+"""Reading folders, writing files safely, and the folder for what can be computed again."""
 
 from __future__ import annotations
 
 import os
 import stat
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,6 +30,22 @@ def write_atomically(path: Path, data: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def files_under(folder: Path, left_out: Collection[str] = ()) -> dict[str, bytes]:
+    """By relative path, without hidden files, bytecode, or the top-level names in `left_out`."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in paths
+        if path.parts[0] not in left_out
+        and not any(part.startswith((".", "__pycache__")) for part in path.parts)
+    }
+
+
+def engine_files(left_out: Collection[str] = ()) -> dict[str, bytes]:
+    files = files_under(Path(__file__).parent, left_out)
+    return {f"grader/{name}": content for name, content in files.items()}
 
 
 def cache_folder() -> Path | None:

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from grader.result import Frame, Listing
+
+#: Why a call failed, where marking tells the reasons apart.
+Cause = Literal[
+    "arguments",  # the call does not fit the function's parameters, or names no attribute
+    "key",  # a dict lacks a key
+    "name",  # a name is undefined or does not parse, whatever the arguments are
+    "library",  # it imports a library that is not installed here
+    "keyboard",  # it waits for input or starts a debugger
+    "memory",
+]
 
 
 class Wanted(Struct, frozen=True):
@@ -26,12 +36,19 @@ class Rule(Struct, frozen=True):
     names: tuple[str, ...] = ()  # the forbidden modules, or the helpers to call
 
 
+class Interpreter(Struct):
+    """A program other than Python, which a worker becomes once it is confined."""
+
+    command: list[str]
+    folders: list[str]  # its own files, which it must be able to read
+
+
 class Program(Struct, kw_only=True):
     """A submission, or the staff's solution. Paths are relative, with forward slashes."""
 
     files: dict[str, bytes]
     wanted: list[Wanted]
-    language: Literal["python", "octave"] = "python"
+    interpreter: Interpreter | None = None
     given: dict[str, bytes] = {}  # the course's helper files, supplied when absent
     data: dict[str, str] = {}  # the course's data: file name -> path on the judge's side
     rules: list[Rule] = []
@@ -45,6 +62,7 @@ class Definition(Struct):
     parameters: list[str] = []  # without `self`
     module: str = ""  # what the student would import it from; empty in a notebook
     name: str = ""  # as the student spelled it
+    uses: list[str] = []  # the program's other functions, methods and constants that it leads to
 
 
 class Breach(Struct):
@@ -76,3 +94,21 @@ class Fault(Struct):
     kind: Literal["missing", "error", "timeout", "crashed"]
     message: str  # plain words for the student
     frames: list[Frame] = []  # the program's own, outermost first
+    cause: Cause | None = None
+
+    @property
+    def may_be_refusal(self) -> bool:
+        """Whether it is an exception that the arguments could be the reason for."""
+        return self.kind == "error" and self.cause not in ("name", "library", "keyboard")
+
+    @property
+    def ends_worker(self) -> bool:
+        return self.kind in ("timeout", "crashed")
+
+
+class Watched(Struct):
+    """One call that the program made to a watched function. Calls may share their arrays."""
+
+    name: str
+    args: list[Any]  # as passed, in the order of the parameters, without `self`
+    value: Any

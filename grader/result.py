@@ -104,6 +104,10 @@ class Item(Struct):
     figures: list[Picture | Regions] = []
     comment: str = ""  # from staff
 
+    @property
+    def lost(self) -> float:
+        return 0.0 if self.status in WAITING else self.max_score - self.score
+
 
 class Question(Struct):
     """A numbered part of the handout."""

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import os
+import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from functools import cache
+from itertools import combinations
 from multiprocessing import get_context
 from pathlib import Path
 from textwrap import indent
 from typing import Any, Literal, NamedTuple
 
 from grader.authoring import reach
-from grader.authoring.examiner import JUNK, Examiner, Fate
+from grader.authoring.examiner import JUNK, NONSENSE, Examiner, Fate
 from grader.authoring.mutants import Mutant, mutants
-from grader.errors import AssignmentError
 from grader.judge import Judge
 from grader.judge.judge import select
 from grader.rubric.assignment import Assignment
-from grader.rubric.course import MISTAKES, Course
-from grader.rubric.variants import edited
+from grader.rubric.course import Course
+from grader.rubric.edits import Edit
 from grader.sandbox import open_sandbox
 
 MUTANTS_TO_CATCH = 0.95
 RIGHT_SOLUTIONS = 3
 MOST_PROCESSES = 8
+MOST_PAIRS = 24
 
 
 class Finding(NamedTuple):
@@ -39,7 +41,7 @@ class Finding(NamedTuple):
         )
 
 
-class Subject(NamedTuple):
+class Audited(NamedTuple):
     """Enough for another process to load the assignment."""
 
     course: Path | None
@@ -51,14 +53,9 @@ class Subject(NamedTuple):
         return Course(self.course).assignment(self.id, self.data)
 
 
-def audit(subject: Subject, *, with_mutants: bool = True) -> Iterator[Finding]:
+def audit(subject: Audited, *, with_mutants: bool = True) -> Iterator[Finding]:
     assignment = subject.load()
     targets = {check.target for check in select(assignment, subject.only)} - {""}
-    for edit in (*assignment.conventions, *assignment.mistakes):
-        try:
-            edited(assignment.solution, [edit])
-        except AssignmentError as error:
-            raise AssignmentError(f"{assignment.folder / MISTAKES}: {error}") from error
     changes = [
         mutant
         for mutant in (mutants(assignment) if with_mutants else ())
@@ -94,6 +91,7 @@ def _findings(
         f"returning {n}" if n else "the template": submit(Examiner.template, n)
         for n in (None, *JUNK)
     }
+    junk |= {f"returning {n}": submit(Examiner.nonsense, how) for n, how in NONSENSE.items()}
     conventions, mistakes = (
         {e.id: submit(method, i) for i, e in enumerate(edits) if targets & set(e.targets)}
         for method, edits in (
@@ -101,6 +99,10 @@ def _findings(
             (Examiner.mistake, assignment.mistakes),
         )
     )
+    pairs = {
+        f"{first.id} and {second.id}": submit(Examiner.pair, first, second)
+        for first, second in _pairs(assignment, targets, changes)
+    }
     unrepeatable = submit(Examiner.unrepeatable)
     fates = [submit(Examiner.fate, mutant) for mutant in changes]
 
@@ -108,12 +110,16 @@ def _findings(
     if alternatives:
         yield _finding(f"the other right solutions get full marks ({len(alternatives)})", faults)
     yield _finding("the recipes repeat their cases", unrepeatable.result())
-    yield _finding("the template, NaN, empty arrays, zero and None earn nothing", _faults(junk))
+    yield _finding("the template, constants, errors and nonsense earn nothing", _faults(junk))
     if conventions:
         yield _finding(f"the conventions get full marks ({len(conventions)})", _faults(conventions))
     if mistakes:
         summary = f"the known mistakes lose marks once, and are named ({len(mistakes)})"
         yield _finding(summary, _faults(mistakes))
+    if pairs:
+        yield _finding(
+            f"a second mistake never raises the mark ({len(pairs)} pairs)", _faults(pairs)
+        )
     if changes:
         outcomes = [(m, job.result()) for m, job in zip(changes, fates, strict=True)]
         # One mutant is enough to show each fault.
@@ -132,6 +138,25 @@ def _findings(
         ],
     }
     yield from (Finding("warning", text, details) for text, details in warnings.items() if details)
+
+
+def _pairs(
+    assignment: Assignment, targets: set[str], changes: list[Mutant]
+) -> list[tuple[Edit, Edit]]:
+    """Mistakes of which one can reach the other's target. Mutants make up a short list."""
+    chooser = random.Random(assignment.seed)
+    known = [
+        Edit(m.targets, m.name, m.change) for m in assignment.mistakes if targets & set(m.targets)
+    ]
+    drawn = chooser.sample(changes, min(len(changes), MOST_PAIRS))
+    reached = cache(lambda names: set(reach.affected(assignment, set(names))))
+    found: list[tuple[Edit, Edit]] = []
+    for edits in (known, [Edit(m.definition, m.id, m.change) for m in drawn]):
+        related = [
+            (a, b) for a, b in combinations(edits, 2) if reached(a.targets) & reached(b.targets)
+        ]
+        found += chooser.sample(related, min(len(related), MOST_PAIRS - len(found)))
+    return found
 
 
 def _finding(claim: str, faults: list[str]) -> Finding:
@@ -185,10 +210,10 @@ def _seldom_solved(
 
 
 @cache
-def _examiner(subject: Subject) -> Examiner:
+def _examiner(subject: Audited) -> Examiner:
     """One for each process of the pool. The code is the instructor's own."""
     return Examiner(Judge(subject.load(), open_sandbox(trust=True)), subject.only)
 
 
-def _examine(subject: Subject, experiment: Callable[..., Any], *arguments: Any) -> Any:
+def _examine(subject: Audited, experiment: Callable[..., Any], *arguments: Any) -> Any:
     return experiment(_examiner(subject), *arguments)

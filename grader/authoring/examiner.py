@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import ast
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
-from grader.authoring import reach, stubs
+from grader.authoring import nonsense, reach
 from grader.authoring.mutants import Mutant
 from grader.intake.submission import Submission
 from grader.judge import Judge
+from grader.judge.explaining.explainer import Explainer
 from grader.judge.judge import select
-from grader.judge.key import LiveKey
-from grader.judge.marker import our_fault
-from grader.judge.proxies import digest
+from grader.judge.marking.rules import mark, new_item
+from grader.judge.running.runner import Runner
+from grader.judge.running.substitutes import SOLUTION
+from grader.languages.choosing import stubs
 from grader.result import Item
-from grader.rubric.assignment import Target
 from grader.rubric.checks import Check
+from grader.rubric.edits import Edit, Misfit, edited
+from grader.rubric.fragments import named
 from grader.rubric.recipes import Recipe
-from grader.rubric.variants import edited
+from grader.rubric.targets import Target
+from grader.values.compare import digest
+from grader.values.forms import anything
 
 CLOSE_TO_LIMIT = 1 / 3
 JUNK = {
@@ -26,7 +35,9 @@ JUNK = {
     "an empty array": '__import__("numpy").array([])',
     "zero": "0.0",
     "None": "None",
+    "an undefined name": "undefined_name",
 }
+NONSENSE = {"numbers that follow only the sizes": "by_size", "random numbers": "at_random"}
 
 
 class Fate(NamedTuple):
@@ -42,26 +53,26 @@ class Examiner:
         self._judge = judge
         self._assignment = judge.assignment
         self._checks = [check for check in select(judge.assignment, only) if check.target]
+        self._runner = judge.runner
+        self._runner.pictures = False
+        self._graded: dict[str, list[Item]] = {}
         self._seconds: dict[Check, float] = {}
 
     def right(self, files: dict[str, bytes]) -> tuple[list[str], list[str]]:
         """Faults, and warnings of close time limits. `files` replace the solution's."""
-        submission = Submission("right", {**self._assignment.solution, **files})
-        faults, warnings = [], []
-        with self._judge.examine(submission) as trials:
-            trials.student.pictures = False
-            for item in self._judge.mark(trials, self._checks):
-                if item.status != "passed" or item.caused_by:
-                    faults.append(_describe(item))
-            for trial in trials.done():
-                if trial.seconds > CLOSE_TO_LIMIT * trial.check.seconds:
-                    used = f"{trial.seconds:.1f} s of its {trial.check.seconds:g} s"
-                    warnings.append(f"{trial.check.id} takes {used}")
-        return faults, warnings
+        with self._examine(
+            self._assignment.solution | files, self._assignment.targets
+        ) as explainer:
+            items = [mark(explainer.facts(check)) for check in self._checks]
+        times = {check: trial.table.seconds for (check, _), trial in explainer.trials.done.items()}
+        return [_describe(item) for item in items if item.status != "passed" or item.caused_by], [
+            f"{check.id} takes {seconds:.1f} s of its {check.seconds:g} s"
+            for check, seconds in times.items()
+            if seconds > CLOSE_TO_LIMIT * check.seconds
+        ]
 
     def convention(self, index: int) -> list[str]:
-        files = edited(self._assignment.solution, [self._assignment.conventions[index]])
-        items = self._grade(files, reach.changed(self._assignment, files))
+        items = self._with(self._assignment.conventions[index])
         return [_describe(item) for item in items if item.status != "passed"]
 
     def template(self, junk: str | None) -> list[str]:
@@ -70,27 +81,71 @@ class Examiner:
         def filler(target: Target) -> str:
             return "return " + ", ".join([JUNK[junk or ""]] * len(target.returns))
 
-        items = self._grade(stubs.generate(self._assignment, filler if junk else None))
+        items = self._grade(stubs(self._assignment, filler if junk else None), self._checks)
+        return [_describe(item) for item in items if item.score or item.status == "grader_error"]
+
+    def nonsense(self, decorator: str) -> list[str]:
+        """Law 5: it earns nothing, nor do the typed numbers that the solution works out with it."""
+        targets, files = self._assignment.targets, {}
+        garbled = {
+            n for n, t in targets.items() if not t.is_value and anything not in t.returns.values()
+        }
+        for file, source in self._assignment.solution.items():
+            tree = ast.parse(source)
+            for name, node in named(tree):
+                if name in garbled and isinstance(node, ast.FunctionDef):
+                    node.decorator_list.append(ast.Name(f"__import__('_nonsense').{decorator}"))
+            files[file] = ast.unparse(tree).encode()
+        files["_nonsense.py"] = Path(nonsense.__file__).read_bytes()
+
+        def rests_on_nonsense(check: Check) -> bool:
+            steps = (
+                self._runner.run(SOLUTION, check).steps if targets[check.target].is_value else ()
+            )
+            return not garbled.isdisjoint({check.target, *(step.target for step in steps)})
+
+        items = self._grade(files, list(filter(rests_on_nonsense, self._checks)))
         return [_describe(item) for item in items if item.score or item.status == "grader_error"]
 
     def mistake(self, index: int) -> list[str]:
-        """It loses marks in its own targets only, and is named there."""
+        """Law 4: it loses marks in one of its own targets, and is named there."""
         mistake = self._assignment.mistakes[index]
-        files = edited(self._assignment.solution, [mistake])
-        changed = reach.changed(self._assignment, files) | set(mistake.targets)
-        # Its cost may lie in a check of the same target that `--only` leaves out.
-        targets = {check.target for check in self._checks}
-        items = self._grade(
-            files, changed, [c for c in self._assignment.checks if c.target in targets]
-        )
-        payers = list(dict.fromkeys(map(mistake.charged_in, mistake.targets)))
-        return list(self._misjudged(mistake.name, payers, items))
+        # An answer that the solution works out cannot be had from code that only raises.
+        items = [
+            i
+            for i in self._with(mistake)
+            if not (mistake.works_on and i.status == "pending" and i.kind == "answer")
+        ]
+        return list(self._misjudged(mistake.name, mistake.targets, items))
+
+    def pair(self, first: Edit, second: Edit) -> list[str]:
+        """Law 2: two mistakes lose at least what each loses alone, unless they cancel."""
+        try:
+            both = {item.id: item for item in self._with(first, second)}
+        except Misfit:
+            return []
+        compared = {check.id for check in self._assignment.checks if check.style == "comparison"}
+        faults = []
+        for edit, other in ((first, second), (second, first)):
+            alone = self._with(edit)
+            risen = [both[item.id] for item in alone if both[item.id].score > item.score]
+            gain = _shortfall(alone) - _shortfall(both.values())
+            # They cancel if the values are right again, or are those of another mistake alone.
+            cancels = any(item.id in compared and not item.caused_by for item in risen)
+            overrides = set(edit.targets) & set(other.targets)
+            if (
+                gain > 1e-6
+                and not cancels
+                and not (overrides and _shortfall(both.values()) >= _shortfall(self._with(other)))
+            ):
+                faults += [
+                    f"adding {other.id} gains {gain:g}, in {_describe(item)}" for item in risen
+                ]
+        return faults
 
     def unrepeatable(self) -> list[str]:
         """The recipes that give other cases for the same seed, so that marks would vary."""
-        key = self._judge.key
-        assert isinstance(key, LiveKey)
-        seed, reference = self._assignment.seed, key.code
+        seed, reference = self._assignment.seed, self._runner.reference
         recipes = dict.fromkeys(check.recipe for check in self._checks)
 
         def drawn(recipe: Recipe) -> bytes:
@@ -106,51 +161,67 @@ class Examiner:
         files = {**self._assignment.solution, mutant.file: mutant.source.encode()}
         targets = reach.affected(self._assignment, {mutant.definition})
         checks = [c for name in targets for c in self._checks if c.target == name and not c.rule]
-        with self._judge.examine(Submission("mutant", files)) as trials:
-            trials.student.pictures = False
-            # Many mutants never converge, and the reference shows how long is worth waiting.
-            trials.limit = lambda check: min(check.seconds, 0.3 + 10 * self._time(check))
+        with self._examine(files, ()) as explainer:
+            convention = ""
             for check in (check for check in checks if check.points):
-                try:
-                    if not trials.of(check).passed:
-                        return Fate(caught=True)
-                except Exception as error:
-                    return Fate(fault=_describe(our_fault(check, error)))
-            own = [t for t in trials.done() if t.convention]
-            return Fate(convention=own[0].convention[0].id if own else "")
+                trial = explainer.trials.of(check)
+                if trial.table.error:
+                    return Fate(fault=_describe(new_item(check, "grader_error", trial.table.error)))
+                if not trial.passed:
+                    return Fate(caught=True)
+                convention = convention or "".join(each.id for each in trial.convention[:1])
+            return Fate(convention=convention)
+
+    def _examine(
+        self, files: dict[str, bytes], patient: Collection[str]
+    ) -> AbstractContextManager[Explainer]:
+        """Much wrong code never converges, so only the `patient` targets get their whole time."""
+
+        def limit(check: Check) -> float:
+            is_patient = check.target in patient or check.inputs
+            return min(check.seconds, math.inf if is_patient else 0.3 + 10 * self._time(check))
+
+        self._runner.limit = limit
+        return self._judge.examine(Submission("audit", files))
 
     def _time(self, check: Check) -> float:
-        """What the check takes alone, with nothing shared from another."""
+        """What the check takes in a worker of its own, with nothing shared from another."""
         if check not in self._seconds:
-            with self._judge.examine(Submission("solution", self._assignment.solution)) as trials:
-                trials.student.pictures = False
-                self._seconds[check] = trials.of(check).seconds
+            with closing(Runner(self._assignment, self._runner.sandbox)) as fresh:
+                self._seconds[check] = fresh.run(
+                    SOLUTION, check.derive("timed", inputs=self._runner.cases(check))
+                ).seconds
         return self._seconds[check]
 
+    def _with(self, *edits: Edit) -> list[Item]:
+        """The items that these edits can affect, whichever question `--only` names."""
+        label = " ".join(edit.id for edit in edits)
+        if label not in self._graded:
+            files = edited(self._assignment.solution, edits)
+            changed = reach.changed(self._assignment, files).union(*(e.targets for e in edits))
+            targets = {check.target for check in self._checks}
+            affected = targets.intersection(reach.affected(self._assignment, changed))
+            self._graded[label] = self._grade(
+                files, [c for c in self._assignment.checks if c.target in affected], changed
+            )
+        return self._graded[label]
+
     def _grade(
-        self,
-        files: dict[str, bytes],
-        changed: set[str] | None = None,
-        checks: list[Check] | None = None,
+        self, files: dict[str, bytes], checks: list[Check], patient: Collection[str] = ()
     ) -> list[Item]:
-        checks = checks or self._checks
-        if changed is not None:
-            targets = reach.affected(self._assignment, changed)
-            checks = [check for check in checks if check.target in targets]
-        with self._judge.examine(Submission("audit", files)) as trials:
-            trials.student.pictures = False
-            return self._judge.mark(trials, checks)
+        with self._examine(files, patient) as explainer:
+            return [mark(explainer.facts(check)) for check in checks]
 
     def _misjudged(self, name: str, targets: Sequence[str], items: list[Item]) -> Iterator[str]:
         wrong = [item for item in items if item.status != "passed" and item.max_score]
+        payer = next((item.target for item in wrong if item.target in targets), None)
         for item in wrong:
-            if item.target not in targets or item.status == "grader_error":
+            if item.target != payer or item.status == "grader_error":
                 yield f"it also costs {_describe(item)}{self._remedy(item, targets[0])}"
-        for target in (name for name in targets if any(item.target == name for item in items)):
-            own = [item for item in wrong if item.target == target]
-            if not own:
-                yield f"{target} loses nothing"
-            elif not any(item.mistake == name for item in own):
+        if payer is None and any(item.target in targets for item in items):
+            yield f"{targets[0]} loses nothing"
+        if own := [item for item in wrong if item.target == payer]:
+            if not any(item.mistake == name for item in own):
                 yield f"it is not named in {_describe(own[0])}"
             elif rival := next((i for i in own if i.mistake not in (name, None)), None):
                 yield f"it is misnamed in {_describe(rival)}"
@@ -163,9 +234,11 @@ class Examiner:
             return f"\n  List {item.target} among the mistake's targets."
         if cause not in self._assignment.helpers_of(item.target):
             return f"\n  If {item.target} calls {cause}, say so in its `uses`."
-        if any(check.id == item.id and check.needs_reference for check in self._checks):
-            return "\n  Check it against the student's own results, not against `reference`."
         return ""
+
+
+def _shortfall(items: Iterable[Item]) -> float:
+    return sum(item.max_score - item.score for item in items)
 
 
 def _describe(item: Item) -> str:

@@ -15,20 +15,19 @@ from contextlib import closing
 from importlib import metadata
 from pathlib import Path
 
-import jinja2
 import msgspec
 
-from grader.authoring import stubs
 from grader.authoring.kit_key import build_key
 from grader.errors import AssignmentError
+from grader.files import engine_files
 from grader.intake.submission import Submission
-from grader.report import wording
+from grader.judge import Judge
+from grader.languages.choosing import stubs
+from grader.report.templating import render_text_file
 from grader.rubric.assignment import Assignment
 from grader.rubric.course import RUBRIC
 from grader.sandbox import open_sandbox
-from grader.sandbox.host import ENGINE
 from grader.sandbox.protocol import Sandbox
-from grader.selfcheck.judge import KitJudge
 from grader.selfcheck.kit import (
     ASSIGNMENT,
     HIDDEN,
@@ -40,8 +39,7 @@ from grader.selfcheck.kit import (
     versions_in_use,
 )
 
-ENGINE_MODULES = ("__init__", "errors", "figures", "files", "late", "program", "result")
-ENGINE_PACKAGES = ("intake", "loading", "sandbox", "rubric", "judge", "report", "selfcheck")
+_STAFF_ONLY = ("authoring", "classroom", "cli", "platforms", "py.typed", "__main__.py")
 
 #: What the self-check imports, and the oldest release that it works with.
 LIBRARIES = {
@@ -63,31 +61,22 @@ def build(assignment: Assignment) -> tuple[bytes, list[str]]:
     if taken := set(OWN_FILES).intersection(assignment.files + assignment.given):
         raise AssignmentError(f"{assignment.folder / RUBRIC}: a kit has its own {min(taken)}")
     data = {f"data/{name}": path.read_bytes() for name, path in assignment.data_files.items()}
-    manifest = Manifest(assignment.id, list(assignment.data_files), versions_in_use())
     staff = {RUBRIC: (assignment.folder / RUBRIC).read_bytes(), **assignment.given_files}
     files = {
-        **stubs.generate(assignment),
+        **stubs(assignment),
         **data,
         **{f"{ASSIGNMENT}/{name}": content for name, content in staff.items()},
-        MANIFEST: msgspec.json.encode(manifest),
     }
     with closing(open_sandbox(trust=True)) as sandbox, tempfile.TemporaryDirectory() as folder:
-        files[KEY] = build_key(assignment, sandbox)
-        kit = _unpacked(files, Path(folder))
-        _try_out(kit, assignment, sandbox)
-    private = [check.id for check in kit.assignment.checks if not check.public]
-    files = _own_files(assignment, private) | files | _engine()
+        files[KEY], edits, private = build_key(assignment, sandbox)
+        names = list(assignment.data_files)
+        files[MANIFEST] = msgspec.json.encode(
+            Manifest(assignment.id, names, versions_in_use(), edits, private)
+        )
+        _try_out(_unpacked(files, Path(folder)), assignment, sandbox)
+    engine = {f"{HIDDEN}/{name}": content for name, content in engine_files(_STAFF_ONLY).items()}
+    files = _own_files(assignment, private) | files | engine
     return _zipped(assignment.id, files), private
-
-
-def _engine() -> dict[str, bytes]:
-    paths = [ENGINE / f"{name}.py" for name in ENGINE_MODULES]
-    paths += sorted(path for name in ENGINE_PACKAGES for path in (ENGINE / name).rglob("[!.]*"))
-    return {
-        f"{HIDDEN}/{path.relative_to(ENGINE.parent).as_posix()}": path.read_bytes()
-        for path in paths
-        if path.is_file() and path.parent.name != "__pycache__"
-    }
 
 
 def _unpacked(files: dict[str, bytes], folder: Path) -> Kit:
@@ -99,11 +88,11 @@ def _unpacked(files: dict[str, bytes], folder: Path) -> Kit:
 
 def _try_out(kit: Kit, assignment: Assignment, sandbox: Sandbox) -> None:
     """Self-check the solution, from the kit's files alone."""
-    judge = KitJudge(kit.assignment, sandbox, kit.key)
+    judge = Judge(kit.assignment, sandbox, kit.store)
+    judge.runner.pictures = False
     public = [c for c in kit.assignment.checks if c.public and c.style != "prose"]
-    with judge.examine(Submission("solution", assignment.solution)) as trials:
-        trials.student.pictures = False
-        items = judge.mark(trials, public)
+    with judge.examine(Submission("solution", assignment.solution)) as explainer:
+        items = [judge.item(explainer, check) for check in public]
     if item := next((item for item in items if item.status != "passed"), None):
         raise AssignmentError(
             f"{assignment.folder / RUBRIC}: in the kit, the solution does not pass {item.id}: "
@@ -113,13 +102,6 @@ def _try_out(kit: Kit, assignment: Assignment, sandbox: Sandbox) -> None:
 
 
 def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("kit_files")),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters["number"] = wording.number
     facts = {
         "assignment": assignment,
         "private": private,
@@ -127,7 +109,7 @@ def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:
         "credit": _credit(assignment),
         "requirements": [*requirements(assignment), *TEST_RUNNER],
     }
-    return {name: templates.get_template(f"{name}.in").render(facts).encode() for name in OWN_FILES}
+    return {name: render_text_file(f"authoring/kit_files/{name}.in", **facts) for name in OWN_FILES}
 
 
 def _credit(assignment: Assignment) -> str:

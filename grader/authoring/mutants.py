@@ -7,12 +7,13 @@ import copy
 import difflib
 from collections import Counter
 from collections.abc import Iterator
+from textwrap import indent
 
 from msgspec import Struct
 
-from grader.authoring.stubs import Stub
+from grader.languages.python.stubs import Stub
 from grader.rubric.assignment import Assignment
-from grader.rubric.variants import named
+from grader.rubric.fragments import named
 
 OPERATORS: dict[type[ast.AST], type[ast.operator]] = {
     ast.Add: ast.Sub,
@@ -40,7 +41,12 @@ class Mutant(Struct):
     definition: str
     file: str
     source: str
-    diff: str
+    change: dict[str, str]  # the lines that it replaces, and their replacement
+
+    @property
+    def diff(self) -> str:
+        [(old, new)] = self.change.items()
+        return f"{indent(old, '-')}\n{indent(new, '+')}"
 
 
 def mutants(assignment: Assignment) -> Iterator[Mutant]:
@@ -57,7 +63,7 @@ def mutants(assignment: Assignment) -> Iterator[Mutant]:
                     seen[label] += 1
                     id = label if seen[label] == 1 else f"{label} #{seen[label]}"
                     source = _spliced(stub.source, node, replacement)
-                    yield Mutant(id, name, file, source, _diff(stub.source, source))
+                    yield Mutant(id, name, file, source, _changed_lines(stub.source, source))
 
 
 def _changes(
@@ -128,6 +134,7 @@ def _spliced(source: str, node: ast.expr | ast.stmt, replacement: ast.AST) -> st
     return b"\n".join(lines).decode()
 
 
-def _diff(old: str, new: str) -> str:
-    lines = difflib.unified_diff(old.split("\n"), new.split("\n"), n=0, lineterm="")
-    return "\n".join(list(lines)[3:])
+def _changed_lines(old: str, new: str) -> dict[str, str]:
+    lines = list(difflib.unified_diff(old.split("\n"), new.split("\n"), n=0))[3:]
+    removed, added = ("\n".join(line[1:] for line in lines if line[0] == sign) for sign in "-+")
+    return {removed: added}

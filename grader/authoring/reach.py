@@ -6,7 +6,7 @@ import ast
 from collections.abc import Mapping
 
 from grader.rubric.assignment import Assignment
-from grader.rubric.variants import named
+from grader.rubric.fragments import named
 
 
 def code_of(files: Mapping[str, bytes]) -> dict[str, ast.stmt]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
 
-from grader.classroom.gradebook import Gradebook
-from grader.classroom.marking import Marker
-from grader.classroom.overview import Overview
-from grader.classroom.pool import LocalPool, as_finished
+from grader.classroom.grading.pool import LocalPool, as_finished
+from grader.classroom.lms.gradebook import Gradebook
+from grader.classroom.marks.marking import ClassMarker
+from grader.classroom.marks.overview import Overview
+from grader.classroom.marks.staff import StaffSheet
 from grader.classroom.roster import Student
-from grader.classroom.staff import StaffSheet
 from grader.classroom.store import ClassFolder, folder_names
 from grader.errors import GraderError
 from grader.files import write_atomically
@@ -22,7 +22,7 @@ from grader.result import Result
 def publish(
     folder: ClassFolder,
     students: list[Student],
-    marker: Marker,
+    marker: ClassMarker,
     sheet: StaffSheet,
     gradebook: Gradebook | None,
     overview: Overview,

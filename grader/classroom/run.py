@@ -12,17 +12,17 @@ import msgspec
 from msgspec import Struct
 from tqdm import tqdm
 
-from grader.classroom.download import READ_ERRORS, open_download, pack
-from grader.classroom.gradebook import Gradebook
-from grader.classroom.grading import Outcome, Setup, engine_digest, our_fault
-from grader.classroom.layouts import HandIn, sort_files
-from grader.classroom.marking import Marker, outline_of
-from grader.classroom.overview import Overview
-from grader.classroom.policy import Policy
-from grader.classroom.pool import LocalPool, Pool, as_finished
+from grader.classroom.grading.bench import Graded, Setup, engine_digest, our_fault
+from grader.classroom.grading.pool import LocalPool, Pool, as_finished
+from grader.classroom.lms.download import READ_ERRORS, open_download, pack
+from grader.classroom.lms.gradebook import Gradebook
+from grader.classroom.lms.layouts import HandIn, sort_files
+from grader.classroom.marks.marking import ClassMarker, outline_of
+from grader.classroom.marks.overview import Overview
+from grader.classroom.marks.policy import Policy
+from grader.classroom.marks.staff import StaffSheet
 from grader.classroom.publish import publish
 from grader.classroom.roster import Roster, Student
-from grader.classroom.staff import StaffSheet
 from grader.classroom.store import ClassFolder, Heading, Record, Settings
 from grader.errors import UsageError
 from grader.rubric.assignment import Assignment
@@ -90,7 +90,7 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
             pool = stack.enter_context(closing(_cluster(workers, assignment, folder)))
         grading.grade(changed, pool)
 
-        marker = Marker(assignment, digest, chosen, policy)
+        marker = ClassMarker(assignment, digest, chosen, policy)
         overview = Overview(marker.outline, policy.due)
         overview.graded = sum(len(hand_in.students) for hand_in in changed)
         overview.failures = grading.failures
@@ -136,7 +136,7 @@ class _Grading:
                 lost = []
                 for hand_in, future in as_finished(self._start(hand_ins, pool), pool.size):
                     try:
-                        outcome = msgspec.json.decode(future.result(), type=Outcome)
+                        outcome = msgspec.json.decode(future.result(), type=Graded)
                     except UsageError:
                         raise
                     except Exception as error:
@@ -155,9 +155,9 @@ class _Grading:
             try:
                 name, content = pack(hand_in.files)
             except UsageError as error:
-                outcome = Outcome(problem=str(error))
+                outcome = Graded(problem=str(error))
             except READ_ERRORS as error:
-                outcome = Outcome(problem=f"The download cannot be read here: {error}", retry=True)
+                outcome = Graded(problem=f"The download cannot be read here: {error}", retry=True)
             else:
                 yield hand_in, len(content), pool.grade(name, content)
                 continue
@@ -165,7 +165,7 @@ class _Grading:
             settled.set_result(msgspec.json.encode(outcome))
             yield hand_in, 0, settled
 
-    def _store(self, hand_in: HandIn, outcome: Outcome) -> None:
+    def _store(self, hand_in: HandIn, outcome: Graded) -> None:
         for student in hand_in.students:
             self.failures += outcome.retry
             fields = msgspec.structs.asdict(outcome)
@@ -212,7 +212,7 @@ def _chosen(assignment: Assignment, choice: str | None) -> str | None:
 def _cluster(workers: Workers, assignment: Assignment, folder: ClassFolder) -> Pool:
     assert workers.scheduler
     try:
-        from grader.classroom.cluster import Cluster
+        from grader.classroom.grading.cluster import Cluster
     except ModuleNotFoundError:
         raise UsageError("--scheduler needs Dask: install grader with its `dask` extra.") from None
     return Cluster(workers.scheduler, assignment, workers.trust, folder.path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from grader.authoring.audit import Subject, audit
+from grader.authoring.audit import Audited, audit
 from grader.cli.options import add_course_options, add_ids_argument, add_only_option
 from grader.errors import UsageError
 from grader.rubric.course import Course
@@ -22,7 +22,7 @@ def run(args: Namespace) -> int:
         raise UsageError("--only and --data need an assignment's ID.")
     failed = False
     for id in [args.id] if args.id else Course(args.course).ids():
-        subject = Subject(args.course, id, args.data, tuple(args.only))
+        subject = Audited(args.course, id, args.data, tuple(args.only))
         print(id, flush=True)
         for finding in audit(subject, with_mutants=not args.no_mutants):
             print(finding, flush=True)

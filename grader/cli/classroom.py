@@ -10,7 +10,7 @@ from grader.cli.options import add_course_options, add_trust_option
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.classroom.overview import Overview
+    from grader.classroom.marks.overview import Overview
     from grader.classroom.store import ClassFolder, Settings
 
 _FORGET = "none"
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.classroom.pool import usable_cores
+    from grader.classroom.grading.pool import usable_cores
     from grader.classroom.run import Workers, run_class
     from grader.classroom.store import ClassFolder
 
@@ -90,7 +90,7 @@ def _settings(args: argparse.Namespace, folder: ClassFolder) -> Settings:
 
 
 def _print(overview: Overview, out: Path, folder: ClassFolder) -> None:
-    from grader.classroom.marking import STANDING_WORDS
+    from grader.classroom.marks.marking import STANDING_WORDS
     from grader.report.wording import counted, printable
 
     total, standings = len(overview.summaries), overview.standings()

@@ -65,7 +65,7 @@ def _grade(args: Namespace, sandbox: Sandbox) -> Result:
     from grader.intake import mentioned_names, read_submission
     from grader.judge import Judge
     from grader.judge.judge import select
-    from grader.judge.key import LiveKey
+    from grader.judge.running.substitutes import SOLUTION
     from grader.report import warm_up
     from grader.rubric.course import Course
 
@@ -81,9 +81,9 @@ def _grade(args: Namespace, sandbox: Sandbox) -> Result:
     if assignment is None:
         file_names = {path.rpartition("/")[2] for path in submission.files}
         assignment = course.recognise(names | file_names, args.data)
-    key = LiveKey(assignment, sandbox)
-    with closing(Judge(assignment, sandbox, key)) as judge:
-        key.prepare([check for check in select(assignment, args.only) if check.target in names])
+    with closing(Judge(assignment, sandbox)) as judge:
+        checks = [check for check in select(assignment, args.only) if check.target in names]
+        judge.runner.prepare(SOLUTION, checks)
         warm_up()
         return judge.grade(submission, args.only)
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from grader.authoring.stubs import Stub, generate
 from grader.cli.options import add_course_option, add_ids_argument
-from grader.files import write_atomically
+from grader.files import files_under, write_atomically
+from grader.languages.choosing import stubs
+from grader.languages.python.stubs import Stub
 from grader.rubric.course import Course
 
 
@@ -23,11 +23,11 @@ def run(args: Namespace) -> int:
     course = Course(args.course)
     assignments = [course.assignment(id) for id in ([args.id] if args.id else course.ids())]
     # All are generated first, so that a mistake in one writes nothing.
-    generated = [generate(assignment) for assignment in assignments]
+    generated = [stubs(assignment) for assignment in assignments]
     status = 0
     for assignment, files in zip(assignments, generated, strict=True):
         folder = course.folder / "stubs" / assignment.id
-        present = _files_in(folder)
+        present = files_under(folder)
         stale = [name for name in files if present.get(name) != files[name]]
         extra = sorted(set(present) - set(files))
         if args.check:
@@ -45,8 +45,3 @@ def run(args: Namespace) -> int:
         if extra:
             print(f"  not generated, so delete or move them: {', '.join(extra)}")
     return status
-
-
-def _files_in(folder: Path) -> dict[str, bytes]:
-    paths = (path for path in folder.rglob("[!.]*") if path.is_file() and path.suffix != ".pyc")
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

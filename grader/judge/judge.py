@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+
+import numpy as np
 
 from grader.errors import GraderError, UsageError
 from grader.intake.submission import Submission
-from grader.judge.advice import advise
-from grader.judge.key import Key, LiveKey
-from grader.judge.marker import Marker, our_fault
-from grader.judge.runtimes import start_worker
-from grader.judge.session import Session
-from grader.judge.trials import Trials
-from grader.result import WAITING, Item, Result
+from grader.judge.explaining.advice import advise
+from grader.judge.explaining.evidence import illustrate
+from grader.judge.explaining.explainer import Explainer
+from grader.judge.explaining.trials import Trials
+from grader.judge.marking.rules import mark, new_item
+from grader.judge.running.runner import Runner, describe_error
+from grader.judge.running.store import Store
+from grader.judge.running.substitutes import Subject
+from grader.result import Evidence, Item, Result
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
 from grader.sandbox.protocol import Sandbox
@@ -23,16 +27,15 @@ from grader.sandbox.protocol import Sandbox
 class Judge:
     """Grades submissions one after another, and computes the expected values once.
 
-    With a stored `key` it is the students' self-check, which runs the public checks only.
+    With a kit's `store` it is the students' self-check.
     """
 
-    def __init__(self, assignment: Assignment, sandbox: Sandbox, key: Key | None = None) -> None:
+    def __init__(
+        self, assignment: Assignment, sandbox: Sandbox, store: Store | None = None
+    ) -> None:
         self.assignment = assignment
-        self.key = key or LiveKey(assignment, sandbox)
+        self.runner = Runner(assignment, sandbox, store)
         self.on_item: Callable[[Item], None] = lambda item: None  # told of each as it is marked
-        self._sandbox = sandbox
-        self._live = self.key if isinstance(self.key, LiveKey) else None
-        self._runnable = [check for check in assignment.checks if self._live or check.public]
 
     def grade(
         self, submission: Submission, only: Sequence[str] = (), budget: float | None = None
@@ -48,55 +51,58 @@ class Judge:
             submission=submission.name,
             only=list(only),
             chosen=options[0] if options else None,
-            self_check=self._live is None,
             notes=list(submission.notes),
             questions=[question for question in assignment.questions if question.id in asked],
         )
         try:
-            with self.examine(submission, budget) as trials:
-                result.items = self.mark(trials, checks, has_write_up=submission.has_write_up)
-                self._complete(result, trials)
+            with self.examine(submission, budget) as explainer:
+                for check in checks:
+                    result.items.append(self.item(explainer, check))
+                    self.on_item(result.items[-1])
+                self._complete(result, explainer.trials)
         except GraderError as error:
-            result.items += [our_fault(check, error) for check in checks[len(result.items) :]]
+            left = checks[len(result.items) :]
+            result.items += [new_item(c, "grader_error", describe_error(error)) for c in left]
         return result.tally()
 
     @contextmanager
-    def examine(self, submission: Submission, budget: float | None = None) -> Iterator[Trials]:
+    def examine(self, submission: Submission, budget: float | None = None) -> Iterator[Explainer]:
         """Load the submission in a worker, ready to be tried on any check."""
-        assignment = self.assignment
-        with closing(start_worker(assignment, self._sandbox, submission.files)) as worker:
-            student = Session(assignment, worker, pictures=True, budget=budget or assignment.budget)
-            try:
-                yield Trials(student, self.key, self._runnable)
-            finally:
-                if self._live is not None:
-                    self._live.rest()
+        student = Subject.submission(submission.files)
+        self.runner.budget.seconds = budget or self.assignment.budget
+        self.runner.prepare(student)
+        try:
+            with np.errstate(all="ignore"):  # a student's numbers may overflow in a comparison
+                yield Explainer(Trials(self.runner, student), has_write_up=submission.has_write_up)
+        finally:
+            self.runner.release()
+
+    def item(self, explainer: Explainer, check: Check) -> Item:
+        """Find the facts, apply the rules to them, and add what the report shows."""
+        facts = explainer.facts(check)
+        item = mark(facts)
+        trial = explainer.trials.done.get((check, b""))
+        if trial and trial.table:
+            item.figures = trial.table.outcomes[0].figures
+            if item.evidence and facts.problem and trial.failures:
+                illustrate(item, explainer.trials, trial)
+        item.evidence = item.evidence if item.evidence != Evidence() else None
+        return item
 
     def close(self) -> None:
-        if self._live is not None:
-            self._live.close()
-
-    def mark(
-        self, trials: Trials, checks: list[Check], *, has_write_up: bool = False
-    ) -> list[Item]:
-        marker = Marker(trials, has_write_up=has_write_up)
-        items = []
-        for check in checks:
-            items.append(marker.item(check, can_run=check in self._runnable))
-            self.on_item(items[-1])
-        return items
+        self.runner.close()
 
     def _complete(self, result: Result, trials: Trials) -> None:
         _drop_repeated_figures(result.items)
         result.fix_first = _fix_first(result)
-        result.isolation = self._sandbox.isolation
+        result.isolation = self.runner.sandbox.isolation
         result.notes += trials.outline.notes
         definitions = trials.outline.definitions
         lost = {item.target for item in result.items if item.status != "passed"}
         result.listings = {
             target: definitions[target].listing
             for target in sorted(lost - set(trials.outline.absent))
-            if target in definitions and any(_lost(i) for i in result.items if i.target == target)
+            if target in definitions and any(i.lost for i in result.items if i.target == target)
         }
         result.advice = list(advise(trials, {item.target for item in result.items} - lost))
 
@@ -117,10 +123,6 @@ def select(assignment: Assignment, only: Sequence[str]) -> list[Check]:
     return [c for c in assignment.checks if not only or any(is_named(c, name) for name in only)]
 
 
-def _lost(item: Item) -> bool:
-    return item.score < item.max_score and item.status not in WAITING
-
-
 def _fix_first(result: Result) -> list[str]:
     """What others depend on comes first, then what costs most; what is not begun comes last."""
     counted = {question.id for question in result.questions if result.counts(question)}
@@ -128,7 +130,7 @@ def _fix_first(result: Result) -> list[str]:
     blamed = Counter(name for item in items for name in item.caused_by)
 
     def urgency(target: str) -> tuple[bool, int, bool, float]:
-        lost = [item for item in items if item.target == target and _lost(item)]
+        lost = [item for item in items if item.target == target and item.lost]
         return (
             all(item.caused_by for item in lost),
             -blamed[target],
@@ -136,7 +138,7 @@ def _fix_first(result: Result) -> list[str]:
             sum(item.score - item.max_score for item in lost),
         )
 
-    return sorted(dict.fromkeys(item.target for item in items if _lost(item)), key=urgency)
+    return sorted(dict.fromkeys(item.target for item in items if item.lost), key=urgency)
 
 
 def _drop_repeated_figures(items: list[Item]) -> None:

@@ -15,7 +15,7 @@ from grader.platforms.platform import (
     Output,
     Parts,
     Platform,
-    Row,
+    TestEntry,
     is_prose,
     rows,
     tarred,
@@ -84,9 +84,9 @@ class Autolab(Platform):
         return Output(stdout="\n\n".join([render_text(result), *details, last]))
 
 
-def _problems(result: Result) -> dict[str, list[Row]]:
+def _problems(result: Result) -> dict[str, list[TestEntry]]:
     """One for each question. Its prose is another, so that a regrade keeps the staff's marks."""
-    problems: dict[str, list[Row]] = {}
+    problems: dict[str, list[TestEntry]] = {}
     for row in rows(result):
         if row.counts:
             name = f"Q{row.item.question}" + " written" * is_prose(row.item)

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import gzip
-import shlex
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
-from pathlib import Path
 
-import jinja2
 import msgspec
 
 from grader.errors import UsageError
-from grader.judge.marker import new_item
+from grader.files import engine_files
+from grader.judge.marking.rules import new_item
 from grader.platforms import PLATFORMS
 from grader.platforms.platform import COURSE, JOB, Job, Parts, tarred
 from grader.platforms.supervisor import unfinished
+from grader.report.templating import render_text_file
 from grader.result import Result
 from grader.rubric.assignment import Assignment
-from grader.sandbox.host import ENGINE
 
 SHORTEST_SECONDS = 20
 #: For the judge, the libraries and the reference's workers.
@@ -61,7 +59,6 @@ def plan(
         platform=platform,
         blank=blank.tally(),
         seconds=seconds,
-        promised_megabytes=assignment.megabytes,
         worker_megabytes=min(assignment.megabytes, room),
         late=assignment.late,
         visibility=assignment.visibility,
@@ -73,35 +70,21 @@ def build(job: Job, assignment: Assignment, requirements: Iterable[str]) -> dict
     platform = PLATFORMS[job.platform]
     archive = {
         JOB: msgspec.json.encode(job),
-        **_read(ENGINE, "grader", _NOT_FOR_GRADING),
-        **_read(assignment.folder, f"{COURSE}/reference/{assignment.id}", ["alternatives"]),
-        **{
-            f"{COURSE}/data/{assignment.id}/{name}": path.read_bytes()
-            for name, path in assignment.data_files.items()
-        },
+        **engine_files(_NOT_FOR_GRADING),
+        **{f"{COURSE}/{name}": content for name, content in assignment.staff_files().items()},
     }
-    launcher = _script(
-        "launcher.sh.in",
+    launcher = render_text_file(
+        "platforms/templates/launcher.sh.in",
         archive=platform.archive,
         backstop=job.seconds - job.margin // 3,
         fallback=platform.output(job, unfinished(job, "grader_error", CANNOT_START)),
     )
-    setup = _script(
-        "setup.sh.in",
+    setup = render_text_file(
+        "platforms/templates/setup.sh.in",
         octave=bool(assignment.octave_files),
         requirements=[*_grading_requirements(), *requirements],
     )
     return platform.files(job, Parts(gzip.compress(tarred(archive)), launcher, setup))
-
-
-def _read(folder: Path, to: str, left_out: Collection[str]) -> dict[str, bytes]:
-    files = {}
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        is_clutter = any(part.startswith((".", "__pycache__")) for part in parts)
-        if path.is_file() and parts[0] not in left_out and not is_clutter:
-            files["/".join([to, *parts])] = path.read_bytes()
-    return files
 
 
 def _grading_requirements() -> Iterator[str]:
@@ -110,14 +93,3 @@ def _grading_requirements() -> Iterator[str]:
             yield f"{name}<={metadata.version(name)}"
         except metadata.PackageNotFoundError:  # the sandbox's are installed on Linux only
             yield name
-
-
-def _script(name: str, **facts: object) -> bytes:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters["quote"] = shlex.quote
-    return templates.get_template(name).render(facts).encode()

@@ -22,7 +22,7 @@ from grader.platforms.platform import (
     Output,
     Parts,
     Platform,
-    Row,
+    TestEntry,
     rows,
     split_points,
 )
@@ -120,7 +120,7 @@ def _zip_name(job: Job) -> str:
     return f"{job.blank.assignment}-gradescope.zip"
 
 
-def _test(row: Row) -> dict[str, object]:
+def _test(row: TestEntry) -> dict[str, object]:
     test: dict[str, object] = {"name": row.name, "output": row.text}
     if row.counts and not row.is_pending:  # without these, it shows as neither passed nor failed
         status = "passed" if row.item.status == "passed" else "failed"

@@ -13,7 +13,7 @@ from grader.platforms.platform import (
     Output,
     Parts,
     Platform,
-    Row,
+    TestEntry,
     is_prose,
     rows,
     split_points,
@@ -61,7 +61,7 @@ class MarkUs(Platform):
         return Output(files=files, stdout=_lines([*map(_test, every), *tags]))
 
 
-def _test(row: Row) -> dict[str, object]:
+def _test(row: TestEntry) -> dict[str, object]:
     """MarkUs scales marks to the criterion, so an automatic check's total stays though it waits."""
     return {
         "name": row.name,

@@ -28,7 +28,6 @@ class Job(Struct, kw_only=True):
     platform: str
     blank: Result  # with every item pending
     seconds: int  # the platform's limit on wall time
-    promised_megabytes: int  # the assignment's limit on a program's memory
     worker_megabytes: int  # what the platform has room for
     late: Late | None
     visibility: str
@@ -79,7 +78,7 @@ class Platform(ABC):
         return
 
 
-class Row(Struct):
+class TestEntry(Struct):
     """An item as a platform's test."""
 
     item: Item
@@ -94,7 +93,7 @@ class Row(Struct):
         return self.item.status in WAITING
 
 
-def rows(result: Result) -> Iterator[Row]:
+def rows(result: Result) -> Iterator[TestEntry]:
     for question in result.questions:
         counts, standing = result.counts(question), wording.standing(result, question)
         for item in result.items_of(question):
@@ -103,7 +102,7 @@ def rows(result: Result) -> Iterator[Row]:
                 remarks.append(f"{wording.points(item.max_score)} pending")
             name = f"{item.id}: {item.title}" + (f" ({', '.join(remarks)})" if remarks else "")
             score, max_score = item.score if counts else 0.0, 0.0 if standing else item.max_score
-            yield Row(item, name, render_item_text(item), score, max_score, counts)
+            yield TestEntry(item, name, render_item_text(item), score, max_score, counts)
 
 
 def is_prose(item: Item) -> bool:

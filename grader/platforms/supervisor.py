@@ -81,7 +81,6 @@ def _grade(
         from grader.rubric.course import Course
 
         assignment = Course(home / COURSE).assignment(job.blank.assignment)
-        assignment.megabytes = job.worker_megabytes
         try:
             submission = read_submission(handed_in)
         except UsageError as error:
@@ -89,7 +88,7 @@ def _grade(
                 raise GraderError(error) from error
             return unfinished(job, "missing", f"Nothing could be graded: {error}")
         with closing(Judge(assignment, sandbox)) as judge:
-            judge.on_item = send
+            judge.on_item, judge.runner.megabytes = send, job.worker_megabytes
             result = judge.grade(submission)
     result.chosen = job.blank.chosen
     return result.tally()

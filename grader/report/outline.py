@@ -10,7 +10,7 @@ from grader.report import wording
 from grader.result import WAITING, Item, Listing, Picture, Question, Regions, Result, Status
 
 
-class Finding(Struct):
+class Feedback(Struct):
     """Checks of one target with the same explanation, grouped by their message."""
 
     diagnosis: str
@@ -23,7 +23,7 @@ class Topic(Struct):
 
     target: str
     items: list[Item]
-    findings: list[Finding]
+    findings: list[Feedback]
     anchor: str = ""  # on the first topic in which the target lost marks
     listing: Listing | None = None  # likewise
     failing_lines: set[int] = set()
@@ -50,21 +50,21 @@ class Fix(Struct):
     cause: str
 
 
-class Outline(Struct):
+class Arrangement(Struct):
     fixes: list[Fix]
     sections: list[Section]
     lost: float  # of `Result.max_score`
     extra_credit: float  # earned
 
 
-def outline(result: Result) -> Outline:
+def outline(result: Result) -> Arrangement:
     sections = [_section(result, q) for q in result.questions if result.items_of(q)]
     counted = [section for section in sections if result.counts(section.question)]
     _place_listings(result, counted + [s for s in sections if not result.counts(s.question)])
     required = {s.question.id for s in counted if not s.question.extra_credit}
     extra = {s.question.id for s in counted} - required
     anchors = {t.target: t.anchor for section in sections for t in section.topics if t.anchor}
-    return Outline(
+    return Arrangement(
         fixes=[
             _fix(result, t, anchors[t], required | extra) for t in result.fix_first if t in anchors
         ],
@@ -129,7 +129,7 @@ def _is_among(figure: Picture | Regions, others: list[Picture | Regions]) -> boo
 def _topic(items: list[Item]) -> Topic:
     groups = _grouped(items, lambda item: (item.diagnosis, wording.cause(item)))
     findings = [
-        Finding(
+        Feedback(
             diagnosis=group[0].diagnosis or "",
             cause=wording.cause(group[0]),
             alike=_grouped(group, lambda item: item.message or item.id),

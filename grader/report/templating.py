@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import shlex
 from base64 import b64encode
 from contextlib import suppress
 from functools import cache
@@ -47,6 +48,18 @@ def environment() -> jinja2.Environment:
     )
     pages.globals["status_words"] = wording.STATUS_WORDS
     return pages
+
+
+def render_text_file(name: str, **facts: object) -> bytes:
+    """A template that is no page, such as a script. Nothing in it is escaped."""
+    templates = jinja2.Environment(
+        loader=environment().loader,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters.update(number=wording.number, quote=shlex.quote)
+    return templates.get_template(name).render(facts).encode()
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):

@@ -23,7 +23,7 @@ _STATUS_STYLES: dict[Status, str] = {
 }
 
 
-class _Screen:
+class _Terminal:
     """Lines for a terminal. All text enters through `span`, which disarms it."""
 
     def __init__(self, colour: bool) -> None:
@@ -49,7 +49,7 @@ class _Screen:
 
 def render_text(result: Result, *, colour: bool = False) -> str:
     """The summary for a terminal: the mark, what to fix first, and a line for each question."""
-    view, screen = outline(result), _Screen(colour)
+    view, screen = outline(result), _Terminal(colour)
     screen.row((result.title, _BOLD), (f"  {result.submission}", _DIM))
     extra = f" (with {number(view.extra_credit)} extra credit)" if view.extra_credit else ""
     screen.row((f"Mark: {number(result.score)} / {number(result.max_score)}", _BOLD), (extra, ""))
@@ -69,7 +69,7 @@ def render_text(result: Result, *, colour: bool = False) -> str:
     return "\n".join(screen.lines)
 
 
-def _fixes(screen: _Screen, fixes: list[Fix]) -> None:
+def _fixes(screen: _Terminal, fixes: list[Fix]) -> None:
     if fixes:
         screen.heading("Fix first")
     for rank, fix in enumerate(fixes[:MAX_FIXES], 1):
@@ -82,7 +82,7 @@ def _fixes(screen: _Screen, fixes: list[Fix]) -> None:
         screen.paragraph(f"Then {wording.names(later)}.", 2)
 
 
-def _questions(screen: _Screen, sections: list[Section]) -> None:
+def _questions(screen: _Terminal, sections: list[Section]) -> None:
     screen.heading("Questions")
     id_width = max((len(section.question.id) for section in sections), default=0)
     mark_width = max((len(section.mark) for section in sections), default=0)

@@ -114,6 +114,8 @@ def cause(item: Item) -> str:
     if not item.caused_by:
         return ""
     helpers = names(item.caused_by)
+    if item.status == "passed" and item.message:
+        return f"A mistake costs only once, and this one costs in {helpers}."
     if item.status == "passed":
         return f"Right, given your {helpers}: a mistake costs only once."
     return f"Fix {helpers} first: this depends on {'it' if len(item.caused_by) == 1 else 'them'}."

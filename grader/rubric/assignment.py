@@ -2,43 +2,25 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
-
 from grader.errors import AssignmentError, GraderError
+from grader.files import files_under
 from grader.late import Late
 from grader.program import Program, Rule, Wanted
 from grader.result import Kind, Question
-from grader.rubric.checks import Check, Part, require_lists
-from grader.rubric.forms import Form, anything
+from grader.rubric.checks import Check
+from grader.rubric.edits import Convention, Mistake
+from grader.rubric.parts import Part, require_amounts, require_lists
 from grader.rubric.recipes import Recipe
-from grader.rubric.variants import Convention, Mistake
+from grader.rubric.targets import Target
+from grader.values.compare import digest
+from grader.values.forms import Form, anything
 
 Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
-
-
-class Target(Struct, kw_only=True):
-    """A function, a method (`Class.method`) or a typed value that the student writes."""
-
-    name: str
-    file: str
-    kind: Kind
-    returns: dict[str, Form]
-    is_value: bool = False
-    spare_outputs: int = 0
-    uses: tuple[str, ...] = ()
-    aliases: tuple[str, ...] = ()
-    in_write_up: bool = False  # when absent, a write-up may hold it instead
-
-    @property
-    def root(self) -> str:
-        """The top-level name: its own, or its class's."""
-        return self.name.partition(".")[0]
 
 
 class File:
@@ -133,6 +115,7 @@ class Assignment:
         visibility: Visibility = "visible",
     ) -> None:
         require_lists(given=given)
+        require_amounts(seconds=seconds, budget=budget, megabytes=megabytes)
         self.title = title
         self.given = list(given)
         self.seconds = seconds
@@ -198,8 +181,9 @@ class Assignment:
     # What the engine calls.
 
     def add(self, check: Check) -> None:
-        if check.points < 0 or check.cases < 1:
-            raise AssignmentError(f"{check.id} needs at least one case, and points of 0 or more")
+        require_amounts(points=check.points, cases=check.cases, seconds=check.seconds)
+        if check.cases < 1:
+            raise AssignmentError(f"{check.id} needs at least one case")
         if any(other.id == check.id for other in self.checks):
             raise AssignmentError(f"there are two checks {check.id}")
         self.checks.append(check)
@@ -218,6 +202,12 @@ class Assignment:
         uses = {name for each in self.targets.values() if each.root == root for name in each.uses}
         found = uses.union(*map(self.helpers_of, uses))
         return [name for name in self.targets if name in found]
+
+    def required_calls(self, target: str) -> tuple[str, ...]:
+        """What the rules oblige the target to call. Any method of a class may make the call."""
+        root = target.partition(".")[0]
+        rules = (rule for rule in self.rules if rule.kind == "must_call")
+        return tuple(n for r in rules if r.targets[0].partition(".")[0] == root for n in r.names)
 
     @property
     def options(self) -> list[str]:
@@ -247,10 +237,12 @@ class Assignment:
             python2=self.python2,
         )
 
+    def staff_files(self) -> dict[str, bytes]:
+        """Everything that grading needs of a course's folder, by its path there."""
+        own = files_under(self.folder, ["alternatives"])
+        data = {f"data/{self.id}/{n}": path.read_bytes() for n, path in self.data_files.items()}
+        return {f"reference/{self.id}/{name}": content for name, content in own.items()} | data
+
     def digest(self) -> str:
         """Changes whenever the rubric, the solution or the data does."""
-        sources = {path.name: path for path in self.folder.glob("*.py")}
-        digest = hashlib.sha256()
-        for name, path in sorted({**sources, **self.data_files}.items()):
-            digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
-        return digest.hexdigest()
+        return digest(self.staff_files()).hex()

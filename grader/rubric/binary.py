@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.rubric.compare import expect
-from grader.rubric.forms import Array
 from grader.rubric.properties import expect_gradient, shuffled
 from grader.rubric.recipes import assume, recipe
+from grader.values.compare import expect
+from grader.values.forms import Array
 
 SIZES = {"n": range(3, 25), "d": range(2, 14)}
 

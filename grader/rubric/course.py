@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.errors import AssignmentError, UsageError
 from grader.rubric.assignment import Assignment
-from grader.rubric.variants import Convention, Mistake
+from grader.rubric.edits import Convention, Misfit, Mistake, edited
 
 RUBRIC = "rubric.py"  # the checks, which the students' kit carries too
 MISTAKES = "mistakes.py"  # staff only: MISTAKES and CONVENTIONS
@@ -113,7 +113,8 @@ def _add_staff_files(assignment: Assignment) -> None:
     assignment.conventions = edits.get("CONVENTIONS", [])
     _require_listed(path, edits, {Mistake: "MISTAKES", Convention: "CONVENTIONS"})
     ids = set()
-    for edit in (*assignment.mistakes, *assignment.conventions):
+    for number, edit in enumerate((*assignment.mistakes, *assignment.conventions)):
+        edit.number = number
         if unknown := set(edit.targets) - set(assignment.targets):
             raise AssignmentError(
                 f"{path}: {edit.name} is about {min(unknown)}, which is undeclared"
@@ -121,6 +122,10 @@ def _add_staff_files(assignment: Assignment) -> None:
         if edit.id in ids:
             raise AssignmentError(f"{path}: there are two entries {edit.id}")
         ids.add(edit.id)
+        try:
+            edited(assignment.solution, [edit])
+        except Misfit as error:
+            raise AssignmentError(f"{path}: {error}") from None
 
 
 def _require_listed(path: Path, namespace: dict[str, Any], lists: dict[type, str]) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.rubric.compare import expect
-from grader.rubric.forms import Array, vector
+from grader.values.compare import expect
+from grader.values.forms import Array, vector
 
 STEP = 1e-5
 

@@ -34,13 +34,23 @@ def assume(condition: object) -> None:
 
 
 class _RoundNumbers(np.random.Generator):
-    """Draws to one decimal place, for an input that a student can work through by hand."""
+    """Draws few digits, for an input that a student can work through by hand."""
 
-    def normal(self, *args: Any, **kwargs: Any) -> Any:
-        return np.round(super().normal(*args, **kwargs), 1) + 0.0
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return _rounded(super().normal(loc, scale, size), scale, -np.inf, np.inf)
 
-    def uniform(self, *args: Any, **kwargs: Any) -> Any:
-        return np.round(super().uniform(*args, **kwargs), 1) + 0.0
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        return _rounded(super().uniform(low, high, size), np.subtract(high, low), low, high)
+
+
+def _rounded(numbers: Any, spread: Any, low: Any, high: Any) -> Any:
+    """Never to zero or to an end of the range, which the recipe itself would not draw."""
+    places = max(1, int(np.ceil(-np.log10(np.abs(spread).min() or 1))))
+    step = 10.0**-places
+    rounded = np.round(numbers, places)
+    rounded = np.where(rounded == 0, np.copysign(step, numbers), rounded)
+    inward = np.round(rounded + step * (rounded <= low) - step * (rounded >= high), places)
+    return np.where((low < inward) & (inward < high) & (inward != 0), inward, numbers)[()]
 
 
 class Recipe:

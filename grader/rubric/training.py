@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from grader.figures import Series
-from grader.rubric.compare import expect
-from grader.rubric.failure import Failure, defer, require
-from grader.rubric.forms import Array, column, matrix, scalar, sequence
-from grader.sandbox.protocol import Watched
+from grader.figures.data import Series
+from grader.program import Watched
+from grader.values.compare import expect
+from grader.values.failure import Failure, defer, require
+from grader.values.forms import Array, column, matrix, scalar, sequence
 
 LOOK_AHEAD = 4  # a loop may also measure its loss on other data between two steps
 RERUNS = 5

@@ -18,8 +18,7 @@ from landlock import FSAccess, Ruleset  # type: ignore[import-untyped]
 from grader.errors import GraderError
 from grader.program import Program
 from grader.sandbox import host, scratch
-from grader.sandbox.libraries import Libraries
-from grader.sandbox.octave import installation
+from grader.sandbox.libraries import Libraries, Needs, needs_of
 from grader.sandbox.pools import replace_process_pools
 from grader.sandbox.syscalls import build_filter
 
@@ -49,7 +48,7 @@ class Confinement:
         self._filter = build_filter()
         self._uids = host.worker_uids()
         self._capability = 0
-        self._octave: installation.Needs | None = None
+        self._interpreters: dict[str, Needs] = {}
         if "chroot" in layers:
             from grader.sandbox.jail import build_jail
 
@@ -68,12 +67,12 @@ class Confinement:
                     host.CAP_DAC_READ_SEARCH if may_search else host.CAP_DAC_OVERRIDE
                 )
 
-    def admit_octave(self, octave: str) -> None:
-        """Prepare, once, for workers that become Octave. No other program can be executed."""
-        if self._octave:
+    def admit(self, executable: str, folders: list[str]) -> None:
+        """Prepare, once, for workers that become this interpreter. They can execute no other."""
+        if executable in self._interpreters:
             return
-        needs = self._octave = installation.needs_of(octave)
-        self._octave_filter = build_filter(may_exec=True)
+        needs = self._interpreters[executable] = needs_of(executable, folders)
+        self._exec_filter = build_filter(may_exec=True)
         if "chroot" in self._layers:
             from grader.sandbox.jail import add_to_jail
 
@@ -92,14 +91,14 @@ class Confinement:
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         if "chroot" in self._layers:
             os.chroot(self._home)
-        octave = self._octave if program.language == "octave" else None
-        self._drop_privileges(across_exec=bool(octave))
+        needs = self._interpreters[program.interpreter.command[0]] if program.interpreter else None
+        self._drop_privileges(across_exec=bool(needs))
         # Only now, since a change of uid clears it.
         _checked(_prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         if os.getppid() != self._server:
             os._exit(1)
         if "landlock" in self._layers:
-            self._restrict_files(program, octave)
+            self._restrict_files(program, needs)
         _close_all_but([*keep, self._statm])
         scratch.furnish(program, os.symlink)
         here = os.getcwd()
@@ -110,7 +109,7 @@ class Confinement:
         if "rlimits" in self._layers:
             self._limit(megabytes, 0 if "uid" in self._layers else tasks)
         if "seccomp" in self._layers:
-            (self._octave_filter if octave else self._filter).load()
+            (self._exec_filter if needs else self._filter).load()
         self._prove()
 
     def _drop_privileges(self, across_exec: bool) -> None:
@@ -127,7 +126,7 @@ class Confinement:
         if inheritable:
             _checked(_prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, inheritable.bit_length() - 1, 0, 0))
 
-    def _restrict_files(self, program: Program, octave: installation.Needs | None) -> None:
+    def _restrict_files(self, program: Program, needs: Needs | None) -> None:
         ctypes.set_errno(0)  # the library takes any earlier error for its own
         own = Ruleset(self._everything)
         own.allow(*(root for root, is_folder in self._roots if is_folder), rules=_READ_FOLDER)
@@ -135,10 +134,10 @@ class Confinement:
         own.allow(*files, *program.data.values(), *_DEVICES, rules=FSAccess.READ_FILE)
         own.allow(os.devnull, rules=FSAccess.WRITE_FILE)
         own.allow(".", rules=self._everything & ~FSAccess.EXECUTE)
-        if octave:
-            own.allow(*octave.folders, rules=_READ_FOLDER)
-            own.allow(*octave.libraries, rules=FSAccess.READ_FILE)
-            own.allow(*octave.executables, rules=FSAccess.READ_FILE | FSAccess.EXECUTE)
+        if needs:
+            own.allow(*needs.folders, rules=_READ_FOLDER)
+            own.allow(*needs.libraries, rules=FSAccess.READ_FILE)
+            own.allow(*needs.executables, rules=FSAccess.READ_FILE | FSAccess.EXECUTE)
         self._shared.apply()
         own.apply()
 

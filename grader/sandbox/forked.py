@@ -20,7 +20,7 @@ from grader.sandbox.host import ENVIRONMENT, python_command
 
 if TYPE_CHECKING:
     from grader.program import Program
-    from grader.sandbox.protocol import Worker
+    from grader.sandbox.protocol import Translate, Worker
 
 
 class ForkSandbox:
@@ -54,28 +54,20 @@ class ForkSandbox:
         self._log = os.open(self.home / "log", os.O_RDONLY)
         os.unlink(self.home / "log")
 
-    def start(self, program: Program, megabytes: int) -> Worker:
+    def start(self, program: Program, megabytes: int, translate: Translate | None = None) -> Worker:
         from msgspec.structs import replace
 
         from grader.sandbox.forked_process import ForkedProcess
         from grader.sandbox.worker import ProcessWorker
 
         data = {name: f"../{self._copy(path)}" for name, path in program.data.items()}
-        if program.language == "octave":
-            from grader.sandbox.octave.installation import find_octave
-            from grader.sandbox.octave.process import octave_worker
-
-            octave = find_octave()
-            return octave_worker(
-                replace(program, data=data),
-                lambda staged: ForkedProcess(self, scratch.Quota(staged), megabytes, [], octave),
-            )
-        quota = scratch.Quota(program)
+        quota, interpreter = scratch.Quota(program), program.interpreter
 
         def spawn() -> ForkedProcess:
-            return ForkedProcess(self, quota, megabytes, self._to_preload(program))
+            heavy = [] if interpreter else self._to_preload(program)
+            return ForkedProcess(self, quota, megabytes, heavy, interpreter)
 
-        return ProcessWorker(replace(program, data=data), spawn)
+        return ProcessWorker(replace(program, data=data), spawn, translate)
 
     def close(self) -> None:
         if self._control.fileno() < 0:

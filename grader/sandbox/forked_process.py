@@ -11,34 +11,46 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from grader.errors import GraderError
+from grader.program import Interpreter
 from grader.sandbox import scratch
 from grader.sandbox.host import WHERE
 from grader.sandbox.outbox import Outbox
-
-if TYPE_CHECKING:
-    from grader.sandbox.forked import ForkSandbox
 
 MAX_THREADS = 64
 _PIPE_BYTES = 1 << 20  # how far a worker can get ahead of a busy judge
 
 
+class Forker(Protocol):
+    """The judge's handle on the fork server."""
+
+    home: Path
+    needed: set[str]
+
+    @property
+    def alive(self) -> bool: ...
+
+    def tell(self, request: list[object], descriptors: Sequence[int] = ()) -> None: ...
+
+    def stop(self, folder: str) -> int: ...
+
+
 class ForkedProcess:
-    """Implements `worker.Process`. Given the path of `octave`, it becomes that once confined."""
+    """Implements `protocol.Process`."""
 
     def __init__(
         self,
-        sandbox: ForkSandbox,
+        sandbox: Forker,
         quota: scratch.Quota,
         megabytes: int,
         heavy: list[str],
-        octave: str = "",
+        interpreter: Interpreter | None,
     ) -> None:
         self._sandbox = sandbox
         self._quota = quota
-        self._where = signal.SIGTERM if octave else WHERE
+        self._where = signal.SIGTERM if interpreter else WHERE
         self._folder = os.urandom(12).hex()
         self._pid: int | None = None
         self._running = True
@@ -55,7 +67,8 @@ class ForkedProcess:
         self._poll.register(self._replies, select.POLLIN)
         theirs = [requests.detach(), replies, dump]
         try:
-            sandbox.tell(["spawn", self._folder, megabytes, heavy, octave], theirs)
+            admitted = interpreter and (interpreter.command[0], interpreter.folders)
+            sandbox.tell(["spawn", self._folder, megabytes, heavy, admitted], theirs)
         except GraderError:
             self.close()
             raise

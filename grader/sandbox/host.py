@@ -9,6 +9,9 @@ from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parents[1]
 
+#: The module that runs a program in a worker, by its `serve`. Its `preload` warms the server up.
+RUNTIME = "grader.languages.python.serve"
+
 #: What every worker's interpreter is started with, so that its results repeat.
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import stat
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.sandbox.libraries import Libraries
-from grader.sandbox.octave.installation import Needs
+from grader.sandbox.libraries import Libraries, Needs, needs_of
 
 
 def build_jail(jail: Path, libraries: Libraries) -> None:
@@ -23,7 +20,9 @@ def build_jail(jail: Path, libraries: Libraries) -> None:
         raise GraderError(f"Libraries cannot run from {jail.parent}; set TMPDIR to another folder.")
     hidden = libraries.hidden
     files = [file for root in libraries.python + libraries.system for file in _files(root, hidden)]
-    files += _needed_by([file for file in files if file.endswith(".so")])
+    extensions = [file for file in files if file.endswith(".so")]
+    for start in range(0, len(extensions), 200):
+        files += needs_of(sys.executable, preloaded=extensions[start : start + 200]).libraries
     _place(jail, files)
     (jail / "dev").mkdir()
     for device in ("/dev/null", "/dev/urandom"):
@@ -34,7 +33,7 @@ def build_jail(jail: Path, libraries: Libraries) -> None:
 
 def add_to_jail(jail: Path, needs: Needs) -> None:
     """Add a program that a worker may become."""
-    files = [file for folder in needs.folders for file in _files(folder, set())]
+    files = [file for folder in needs.folders for file in _files(Path(folder), set())]
     files += needs.executables + needs.libraries
     _place(jail, [file for file in files if not os.path.exists(f"{jail}{file}")])
     for file in needs.executables:
@@ -83,14 +82,3 @@ def _files(root: Path, hidden: set[str]) -> Iterator[str]:
 def _used(folder: str, name: str) -> bool:
     """Libraries' own tests are half of their bulk. Only `numpy.testing` imports any."""
     return name not in ("test", "tests") or folder.endswith("numpy/_core")
-
-
-def _needed_by(extensions: list[str]) -> Iterator[str]:
-    """The shared libraries that the system's loader would open. It lists them, and runs nothing."""
-    for start in range(0, len(extensions), 200):
-        preload = ":".join(extensions[start : start + 200])
-        environment = {**os.environ, "LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload}
-        listing = subprocess.run(
-            [sys.executable, "-c", ""], env=environment, capture_output=True, text=True, check=False
-        )
-        yield from map(os.path.normpath, re.findall(r"=> (/.*) \(0x", listing.stdout))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.sandbox.host import ENGINE
 
@@ -44,6 +46,27 @@ class Libraries:
         for entry in list(os.scandir(path)):
             if not entry.is_symlink():
                 yield from self._carve(entry.path)
+
+
+class Needs(NamedTuple):
+    """What another interpreter must be able to open."""
+
+    executables: list[str]  # itself, and the system's loader
+    libraries: list[str]
+    folders: list[str]
+
+
+def needs_of(executable: str, folders: Sequence[str] = (), preloaded: Sequence[str] = ()) -> Needs:
+    """The system's loader lists the libraries that it would open, and runs nothing."""
+    environment = {**os.environ, "LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": ":".join(preloaded)}
+    listing = subprocess.run(
+        [executable], input="", env=environment, capture_output=True, text=True, check=False
+    ).stdout
+    return Needs(
+        [executable, *re.findall(r"^\t(/\S*) \(0x", listing, re.MULTILINE)],
+        [os.path.normpath(path) for path in re.findall(r"=> (/.*) \(0x", listing)],
+        list(folders),
+    )
 
 
 def _is_library(path: Path, staff: list[Path]) -> bool:

@@ -10,20 +10,20 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
+from importlib import import_module
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from grader.errors import GraderError
 from grader.sandbox import scratch
-from grader.sandbox.host import ENVIRONMENT, python_command
-from grader.sandbox.octave import installation
+from grader.sandbox.host import ENVIRONMENT, RUNTIME, python_command
 from grader.sandbox.outbox import Outbox
 
 if TYPE_CHECKING:
     from grader.program import Program
-    from grader.sandbox.protocol import Worker
+    from grader.sandbox.protocol import Translate, Worker
 
 
 class PortableSandbox:
@@ -33,18 +33,13 @@ class PortableSandbox:
         self.isolation: list[str] = []
         self._processes: weakref.WeakSet[_Subprocess] = weakref.WeakSet()
 
-    def start(self, program: Program, megabytes: int) -> Worker:
+    def start(self, program: Program, megabytes: int, translate: Translate | None = None) -> Worker:
         from msgspec.structs import replace
 
         from grader.sandbox.worker import ProcessWorker
 
         data = {name: os.path.abspath(path) for name, path in program.data.items()}
-        if program.language == "octave":
-            from grader.sandbox.octave.process import octave_worker
-
-            installation.find_octave()
-            return octave_worker(replace(program, data=data), lambda _: self._spawn())
-        return ProcessWorker(replace(program, data=data), self._spawn)
+        return ProcessWorker(replace(program, data=data), self._spawn, translate)
 
     def close(self) -> None:
         for process in list(self._processes):
@@ -60,7 +55,7 @@ class PortableSandbox:
 
 
 class _Subprocess:
-    """Implements `worker.Process`. With no view from outside, silence is charged as sleep."""
+    """Implements `protocol.Process`. With no view from outside, silence is charged as sleep."""
 
     def __init__(self) -> None:
         self._folder = tempfile.mkdtemp(prefix="grader-")
@@ -145,7 +140,7 @@ def _read_ahead(descriptor: int, at_end: Callable[[], None] = lambda: None) -> S
     return received
 
 
-def main() -> NoReturn:
+def main() -> None:
     """The worker. When the judge closes the channel, or dies, it says where it was and ends."""
     requests, replies, dump = map(os.dup, range(3))
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -156,26 +151,28 @@ def main() -> NoReturn:
     children: list[subprocess.Popen[bytes]] = []
 
     def leave() -> None:
-        for octave in children:
-            octave.terminate()  # which makes it say where it was
+        for child in children:
+            child.terminate()  # which makes it say where it was
             with suppress(subprocess.TimeoutExpired):
-                octave.wait(0.5)
-            octave.kill()
+                child.wait(0.5)
+            child.kill()
         if not children:
             faulthandler.dump_traceback(dump)
         os._exit(0)
 
-    def become_octave() -> NoReturn:
-        """Windows cannot replace a process, so this one stays, to feed Octave and to end it."""
-        command = installation.command(installation.find_octave())
-        theirs, ours = os.pipe()
-        children.append(subprocess.Popen(command, stdin=theirs, stdout=replies, stderr=dump))
-        threading.Thread(target=lambda: os._exit(children[0].wait()), daemon=True).start()
-        while True:
-            _write_all(ours, received.get())
+    from grader.sandbox.channel import Channel
 
-    from grader.sandbox.serve import Channel, serve
-
+    runtime = import_module(RUNTIME)
     received = _read_ahead(requests, leave)
-    furnish = partial(scratch.furnish, link=shutil.copyfile)
-    serve(Channel(received.get, replies), furnish, become_octave)
+    channel = Channel(received.get, replies)
+    program = channel.open(partial(scratch.furnish, link=shutil.copyfile))
+    if program.interpreter is None:
+        runtime.serve(channel, program, nullcontext)
+        return
+    # Windows cannot replace a process, so this one stays, to feed the interpreter and to end it.
+    theirs, ours = os.pipe()
+    command = program.interpreter.command
+    children.append(subprocess.Popen(command, stdin=theirs, stdout=replies, stderr=dump))
+    threading.Thread(target=lambda: os._exit(children[0].wait()), daemon=True).start()
+    while True:
+        _write_all(ours, received.get())

@@ -7,18 +7,12 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
-from grader.figures import Figure
-from grader.program import Fault, Outline, Program
-
-
-class Opaque(Struct, frozen=True):
-    """Stands for a value that is not data, such as a function or `self`."""
-
-    type_name: str
+from grader.figures.data import Figure
+from grader.program import Fault, Outline, Program, Watched
 
 
 class Call(Struct, omit_defaults=True):
-    """One request. Values are None, bool, int, float, str, arrays, and lists, tuples and dicts.
+    """One request. Its values are of the kinds in `grader.values`.
 
     `call` calls `name`; `new` does too, but keeps the result in the worker and answers with its
     handle, an int; `get` reads `name`; `set`, which needs `on`, assigns `args[0]` to it.
@@ -31,6 +25,7 @@ class Call(Struct, omit_defaults=True):
     on: int | None = None
     seed: int | None = None  # first reseed `random` and NumPy, `default_rng()` included
     watch: tuple[str, ...] = ()  # functions, `Class.method`s or given helpers to record
+    required: tuple[str, ...] = ()  # functions that a rule obliges it to call
     figures: Literal["none", "data", "pictures"] = "none"  # `pictures` adds a PNG to the data
 
 
@@ -38,14 +33,6 @@ class Repeated(list[Call]):
     """Calls that many workers get unchanged, so that they are encoded only once."""
 
     request: bytes = b""
-
-
-class Watched(Struct):
-    """One call that the program made to a watched function. Calls may share their arrays."""
-
-    name: str
-    args: list[Any]  # as passed, in the order of the parameters, without `self`
-    value: Any
 
 
 class Reply(Struct, omit_defaults=True):
@@ -56,6 +43,8 @@ class Reply(Struct, omit_defaults=True):
     overflowed: bool = False  # NumPy warned of an overflow or a division by zero
     watched: list[Watched] = []  # of a long run, the first and last calls of each function
     counts: dict[str, int] = {}  # how often each watched function was called
+    uncalled: list[str] = []  # the required functions that it is known not to have called
+    converted: str = ""  # the type of a part of the value that arrived as a bare array
     figures: list[Figure] = []
 
 
@@ -85,6 +74,41 @@ class Worker(Protocol):
     def close(self) -> None: ...
 
 
+class Process(Protocol):
+    """One worker process. Any method raises `GraderError` if the sandbox has broken."""
+
+    def write(self, data: bytes) -> None:
+        """Never blocks."""
+
+    def read(self, timeout: float) -> bytes | None:
+        """None if nothing came in time; empty once the process has closed its end."""
+
+    def started(self, pid: int) -> None: ...
+
+    def preload(self, modules: Sequence[str]) -> None:
+        """Later processes should start with these modules, if they may need them."""
+
+    def clock(self, reported: int) -> int:
+        """Its CPU time in nanoseconds: measured if that is possible, or else as it reported."""
+
+    def asleep(self) -> bool: ...
+
+    def has_threads(self) -> bool: ...
+
+    def excess(self) -> str | None:
+        """Explains a limit, other than time, that it has gone over."""
+
+    def stop(self) -> tuple[int, bytes]:
+        """End it. Gives its exit status, and `faulthandler`'s dump of where it was."""
+
+    def close(self) -> None:
+        """End it without waiting."""
+
+
+#: Wraps the process of another interpreter so that it speaks the wire format.
+Translate = Callable[[Process], Process]
+
+
 class Sandbox(Protocol):
     """Makes workers. Raises `GraderError`, as they do, when the fault is not the program's."""
 
@@ -92,6 +116,7 @@ class Sandbox(Protocol):
     def isolation(self) -> list[str]:
         """The confinement layers that are really in force."""
 
-    def start(self, program: Program, megabytes: int) -> Worker: ...
+    def start(self, program: Program, megabytes: int, translate: Translate | None = None) -> Worker:
+        """A program with an `interpreter` needs `translate`."""
 
     def close(self) -> None: ...

@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from grader.figures import Figure
-from grader.program import Fault
+from grader.figures.data import Figure
+from grader.program import Fault, Watched
 from grader.result import Frame
 from grader.sandbox import wire
-from grader.sandbox.protocol import Call, Reply, Watched
-from grader.sandbox.values import Allowance, Malformed, Unpacker
+from grader.sandbox.protocol import Call, Reply
+from grader.values.packing import Allowance, Malformed, Unpacker
 
 _MAX_LINE = 300
 _MAX_ARGUMENTS = 32
@@ -24,16 +24,19 @@ _PLACE = re.compile(rb'^  File "(.*)", line (\d{1,9}) in (.*?)\r?$', re.MULTILIN
 
 def checked_reply(call: Call, answer: wire.Answer, values: Unpacker, allowance: Allowance) -> Reply:
     """Raises `Malformed` unless it is a possible reply to `call`."""
-    value, watched, figures = values.take(), values.take(), values.take()
+    value = values.take()
     reply = Reply(value, printed=answer.printed[: wire.MAX_TEXT], overflowed=answer.overflowed)
-    if answer.fault:
-        fault = answer.fault
-        reply.value = None
-        reply.fault = Fault(fault.kind, fault.message[: wire.MAX_TEXT], shortened(fault.frames))
+    reply.converted = values.converted
+    watched, figures = values.take(), values.take()
+    if fault := answer.fault:
+        fault.message, fault.frames = fault.message[: wire.MAX_TEXT], shortened(fault.frames)
+        reply.value, reply.fault = None, fault
     elif call.action == "new" and not (type(value) is int and 0 <= value < 2**31):
         raise Malformed("not a handle")
     if answer.changed:
         reply.changed = sorted(set(answer.changed).intersection(range(len(call.args))))
+    if answer.uncalled:
+        reply.uncalled = [name for name in call.required if name in answer.uncalled]
     if call.watch:
         reply.counts = {name: max(answer.counts.get(name, 0), 0) for name in call.watch}
         reply.watched = [] if watched is None else _watched(watched, call)
@@ -88,12 +91,13 @@ def _text(escaped: bytes) -> str:
     return escaped.decode("unicode_escape", "replace").encode(errors="replace").decode()
 
 
-def why_ended(status: int) -> str:
+def why_ended(status: int) -> Fault:
     """`status` is an exit code, or minus the number of the signal that killed the process."""
     if status >= 0:
-        return f"Your code ended the whole process (exit status {status}) instead of returning."
-    if status == -signal.SIGSEGV:
-        return (
-            "Your code crashed the interpreter with a segmentation fault (too deep a recursion?)."
-        )
-    return f"Your code's process was killed by signal {-status}; it may have run out of memory."
+        how = f"ended the whole process (exit status {status}) instead of returning"
+    elif status == -signal.SIGSEGV:
+        how = "crashed the interpreter with a segmentation fault (too deep a recursion?)"
+    else:
+        how = f"was killed by signal {-status}; it may have run out of memory"
+        return Fault("crashed", f"Your code's process {how}.", cause="memory")
+    return Fault("crashed", f"Your code {how}.")

@@ -22,8 +22,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.sandbox import scratch
-from grader.sandbox.host import WHERE
-from grader.sandbox.octave import installation
+from grader.sandbox.host import RUNTIME, WHERE
 
 
 class Server:
@@ -36,8 +35,7 @@ class Server:
         gc.disable()  # imports make little garbage
         from grader.sandbox.confine import Confinement
 
-        for module in ("grader.sandbox.serve", "encodings.utf_8_sig"):
-            importlib.import_module(module)
+        self._runtime = importlib.import_module(RUNTIME)
         settings = self._settings
         self._confinement = Confinement(settings["layers"], settings["private"], Path.cwd())
         self._control.settimeout(1)
@@ -65,18 +63,24 @@ class Server:
             self._reap(folder)
 
     def _spawn(
-        self, folder: str, descriptors: list[int], megabytes: int, heavy: list[str], octave: str
+        self,
+        folder: str,
+        descriptors: list[int],
+        megabytes: int,
+        heavy: list[str],
+        interpreter: Any,
     ) -> None:
-        if octave:
-            self._confinement.admit_octave(octave)
+        if interpreter:
+            self._confinement.admit(*interpreter)
         for module in heavy:
-            _preload(module)
+            with suppress(Exception):  # the worker will meet the same error, and report it
+                self._runtime.preload(module)
         os.mkdir(folder, 0o700)
         gc.freeze()  # or a worker's collections would copy every page
         pid = _fork()
         if pid == 0:
             try:
-                self._become_worker(folder, megabytes, octave, *descriptors)
+                self._become_worker(folder, megabytes, *descriptors)
             finally:
                 os._exit(1)
         self._workers[folder] = pid
@@ -84,9 +88,9 @@ class Server:
             os.close(descriptor)
 
     def _become_worker(
-        self, folder: str, megabytes: int, octave: str, requests: int, replies: int, dump: int
-    ) -> NoReturn:
-        from grader.sandbox.serve import Channel, serve
+        self, folder: str, megabytes: int, requests: int, replies: int, dump: int
+    ) -> None:
+        from grader.sandbox.channel import Channel
 
         self._control.close()
         os.dup2(1, 2)  # to /dev/null
@@ -96,12 +100,12 @@ class Server:
         faulthandler.enable(dump)
         faulthandler.register(WHERE, dump)
         confinement = self._confinement
-        serve(
-            Channel(partial(os.read, requests, 1 << 18), replies),
-            partial(confinement.enter, megabytes=megabytes, keep=(requests, replies, dump)),
-            partial(installation.become, octave, requests, replies, dump),
-            confinement.room_to_import,
-        )
+        channel = Channel(partial(os.read, requests, 1 << 18), replies)
+        keep = (requests, replies, dump)
+        program = channel.open(partial(confinement.enter, megabytes=megabytes, keep=keep))
+        if program.interpreter:
+            _become(program.interpreter.command, keep)
+        self._runtime.serve(channel, program, confinement.room_to_import)
 
     def _reap(self, folder: str) -> int:
         """Until now the pid could not be reused, so the judge could safely signal it."""
@@ -119,18 +123,16 @@ def _fork() -> int:
     return os.fork()
 
 
-def _preload(module: str) -> None:
-    with suppress(Exception):  # the worker will meet the same error, and report it
-        importlib.import_module(module)
-        if module == "grader.loading.python2":
-            sys.modules[module].convert("")  # builds its grammar
-        if module == "matplotlib.pyplot":
-            importlib.import_module("matplotlib.backends.backend_agg")
-            importlib.import_module("grader.sandbox.drawn")
-            # Before 3.11, matplotlib also finds the system's fonts, which a worker cannot read.
-            fonts = sys.modules["matplotlib.font_manager"].fontManager
-            own = sys.modules["matplotlib"].get_data_path()
-            fonts.ttflist = [font for font in fonts.ttflist if font.fname.startswith(own)]
+def _become(command: list[str], streams: tuple[int, ...]) -> None:
+    """Replace this process, which stays as confined as it is, and keeps its clock and its pid."""
+    for standard, descriptor in enumerate(streams):
+        os.dup2(descriptor, standard)
+    os.closerange(3, 1 << 16)
+    try:
+        os.execv(command[0], command)
+    except OSError as error:
+        os.write(2, f"{command[0]} could not be run: {error}".encode())
+        os._exit(1)
 
 
 def main() -> NoReturn:

@@ -12,10 +12,10 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.program import Fault, Outline, Program
+from grader.program import Fault, Outline, Program, Watched
 from grader.result import Frame
-from grader.sandbox.protocol import Call, Watched
-from grader.sandbox.values import (
+from grader.sandbox.protocol import Call
+from grader.values.packing import (
     MAX_BLOB,
     Allowance,
     Malformed,
@@ -96,6 +96,7 @@ class Answer(Message):
     changed: list[int]
     overflowed: bool
     counts: dict[str, int]
+    uncalled: list[str] = []
 
 
 class Ask(Message):
@@ -118,9 +119,9 @@ _encode = msgspec.msgpack.Encoder().encode
 
 
 def frame(message: Message, values: Iterable[object] = ()) -> bytes:
-    """Raises `Unsendable` where the judge would refuse the frame."""
+    """Raises `Unsendable` if the judge would refuse the frame, or its values would change."""
     bounded = type(message) in (Answer, Ask)
-    packer = Packer(bounded)
+    packer = Packer(bounded, exact=not bounded)
     for value in values:
         packer.add(value)
     structure = _encode((message, packer.tokens))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
 
@@ -14,45 +14,14 @@ from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.heavy import HEAVY
 from grader.sandbox.meter import TICK, Meter
-from grader.sandbox.protocol import Call, Repeated, Reply, StandIns
+from grader.sandbox.protocol import Call, Process, Repeated, Reply, StandIns, Translate
 from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
-from grader.sandbox.values import Allowance, Malformed, Unpacker
+from grader.values.packing import Allowance, Malformed, Unpacker
 
 LOAD_SECONDS = 20.0
 START_SECONDS = 300.0  # of wall time
 BATCH_BYTES = 128 << 20  # what one batch's replies may take of the judge's memory
 _IMPORT_COST = 1 << 14  # charged as memory, which bounds a flood of forged imports
-
-
-class Process(Protocol):
-    """One process that runs `serve`. Any method raises `GraderError` if the sandbox has broken."""
-
-    def write(self, data: bytes) -> None:
-        """Never blocks."""
-
-    def read(self, timeout: float) -> bytes | None:
-        """None if nothing came in time; empty once the process has closed its end."""
-
-    def started(self, pid: int) -> None: ...
-
-    def preload(self, modules: Sequence[str]) -> None:
-        """Later processes should start with these modules, if they may need them."""
-
-    def clock(self, reported: int) -> int:
-        """Its CPU time in nanoseconds: measured if that is possible, or else as it reported."""
-
-    def asleep(self) -> bool: ...
-
-    def has_threads(self) -> bool: ...
-
-    def excess(self) -> str | None:
-        """Explains a limit, other than time, that it has gone over."""
-
-    def stop(self) -> tuple[int, bytes]:
-        """End it. Gives its exit status, and `faulthandler`'s dump of where it was."""
-
-    def close(self) -> None:
-        """End it without waiting."""
 
 
 class _Ended(Exception):
@@ -62,8 +31,8 @@ class _Ended(Exception):
         self.fault = fault
 
 
-class _Session:
-    """The conversation with one process."""
+class _Conversation:
+    """What has passed between the judge and one process."""
 
     def __init__(self, process: Process, load: bytes) -> None:
         self.process = process
@@ -144,12 +113,14 @@ class _Session:
 class ProcessWorker:
     """Implements `protocol.Worker` over the processes that `spawn` makes."""
 
-    def __init__(self, program: Program, spawn: Callable[[], Process]) -> None:
+    def __init__(
+        self, program: Program, spawn: Callable[[], Process], translate: Translate | None
+    ) -> None:
         self.generation = 0
         self.seconds_used = 0.0
-        self._spawn = spawn
+        self._spawn: Callable[[], Process] = (lambda: translate(spawn())) if translate else spawn
         self._load = wire.frame(wire.Load(program))
-        self._session: _Session | None = _Session(spawn(), self._load)
+        self._conversation: _Conversation | None = _Conversation(self._spawn(), self._load)
         self._outline: Outline | None = None
         self._unreadable: Fault | None = None  # set if the program kills its parser
         self._batch: tuple[Sequence[Call], float, StandIns] = ((), 0.0, {})
@@ -178,10 +149,10 @@ class ProcessWorker:
         if not calls:
             return []
         try:
-            session = self._loaded()
-            if session is None:
+            talk = self._loaded()
+            if talk is None:
                 return [Reply(fault=self._unreadable)]
-            return self._run(session, calls, seconds, stand_ins)
+            return self._run(talk, calls, seconds, stand_ins)
         except BaseException:
             self._retire()
             raise
@@ -189,110 +160,110 @@ class ProcessWorker:
     def close(self) -> None:
         self._retire()
 
-    def _current(self) -> _Session:
-        if self._session is None:
-            self._session = _Session(self._spawn(), self._load)
-        return self._session
+    def _current(self) -> _Conversation:
+        if self._conversation is None:
+            self._conversation = _Conversation(self._spawn(), self._load)
+        return self._conversation
 
     def _retire(self) -> None:
-        if self._session:
-            self._session.process.close()
-            self._session = None
+        if self._conversation:
+            self._conversation.process.close()
+            self._conversation = None
             self.generation += 1
 
-    def _loaded(self) -> _Session | None:
+    def _loaded(self) -> _Conversation | None:
         if self._unreadable:
             return None
-        session = self._current()
+        talk = self._current()
         try:
-            self._outline = session.load()
+            self._outline = talk.load()
         except _Ended:
-            session.process.stop()
+            talk.process.stop()
             self._retire()
             message = "Your files could not be read: one is too large or too deeply nested."
             self._unreadable = Fault("crashed", message)
             return None
-        return session
+        return talk
 
     def _run(
-        self, session: _Session, calls: Sequence[Call], seconds: float, stand_ins: StandIns
+        self, talk: _Conversation, calls: Sequence[Call], seconds: float, stand_ins: StandIns
     ) -> list[Reply]:
         replies: list[Reply] = []
-        session.limit(seconds, Allowance(BATCH_BYTES))
+        talk.limit(seconds, Allowance(BATCH_BYTES))
         try:
             for call in calls:
-                reply = self._await_reply(session, call, stand_ins)
-                if reply.fault and reply.fault.kind in ("timeout", "crashed"):
-                    self._charge(session, seconds)
+                reply = self._await_reply(talk, call, stand_ins)
+                if reply.fault and reply.fault.ends_worker:
+                    self._charge(talk, seconds)
                     self._retire()
                     return [*replies, reply]
                 if len(replies) + 1 == len(calls):
-                    session.check(session.process.clock(session.clock), everything=True)
+                    talk.check(talk.process.clock(talk.clock), everything=True)
                 replies.append(reply)
         except _Ended as ended:
-            return [*replies, self._end(session, seconds, ended.fault)]
+            return [*replies, self._end(talk, seconds, ended.fault)]
         except Malformed as error:
             fault = Fault("crashed", f"Your code sent the grader something unusable ({error}).")
-            return [*replies, self._end(session, seconds, fault)]
-        self._charge(session, seconds)
-        session.holds_objects |= any(call.action == "new" for call in calls)
-        if self._left_running(session):
+            return [*replies, self._end(talk, seconds, fault)]
+        self._charge(talk, seconds)
+        talk.holds_objects |= any(call.action == "new" for call in calls)
+        if self._left_running(talk):
             self._retire()
         return replies
 
-    def _await_reply(self, session: _Session, call: Call, stand_ins: StandIns) -> Reply:
-        left = session.allowance.left
+    def _await_reply(self, talk: _Conversation, call: Call, stand_ins: StandIns) -> Reply:
+        left = talk.allowance.left
         while True:
-            message, values = session.receive(wire.FROM_WORKER)
+            message, values = talk.receive(wire.FROM_WORKER)
             if isinstance(message, wire.Answer):
-                session.clock = message.clock
-                session.check(message.clock)
-                return checked_reply(call, message, values, session.allowance)
+                talk.clock = message.clock
+                talk.check(message.clock)
+                return checked_reply(call, message, values, talk.allowance)
             if isinstance(message, wire.Ask):
                 args, kwargs = values.take(), values.take()
                 named = isinstance(kwargs, dict) and all(isinstance(key, str) for key in kwargs)
                 if message.name not in stand_ins or not isinstance(args, tuple) or not named:
                     raise Malformed("not a call")
                 value = stand_ins[message.name](*args, **kwargs)
-                session.process.write(wire.frame(wire.Returned(), [value]))
-                session.allowance.left = left  # the arguments are gone again
-                session.check(session.process.clock(session.clock))
+                talk.process.write(wire.frame(wire.Returned(), [value]))
+                talk.allowance.left = left  # the arguments are gone again
+                talk.check(talk.process.clock(talk.clock))
             else:
-                session.note_import(message)
+                talk.note_import(message)
 
-    def _charge(self, session: _Session, seconds: float) -> None:
-        clock = session.process.clock(session.clock)
-        self.seconds_used += min(session.meter.charged(clock), seconds)
-        session.meter.restart(clock)
+    def _charge(self, talk: _Conversation, seconds: float) -> None:
+        clock = talk.process.clock(talk.clock)
+        self.seconds_used += min(talk.meter.charged(clock), seconds)
+        talk.meter.restart(clock)
 
     @staticmethod
-    def _left_running(session: _Session) -> bool:
+    def _left_running(talk: _Conversation) -> bool:
         """Idle threads, such as a progress bar's, are not worth losing the program's objects."""
-        if not session.process.has_threads():
+        if not talk.process.has_threads():
             return False
-        if session.holds_objects:
+        if talk.holds_objects:
             for _ in range(10):
                 time.sleep(TICK / 4)
-                if session.process.asleep():
+                if talk.process.asleep():
                     return False
         return True
 
-    def _end(self, session: _Session, seconds: float, fault: Fault | None) -> Reply:
-        self._charge(session, seconds)
-        status, dump = session.process.stop()
+    def _end(self, talk: _Conversation, seconds: float, fault: Fault | None) -> Reply:
+        self._charge(talk, seconds)
+        status, dump = talk.process.stop()
         self._retire()
-        fault = fault or Fault("crashed", why_ended(status))
+        fault = fault or why_ended(status)
         fault.frames = self._locate(places_in(dump))
         return Reply(fault=fault)
 
     def _locate(self, places: list[wire.Place]) -> list[Frame]:
         """Only a worker may parse the program, so the next one maps the last one's lines."""
-        session = self._loaded() if places else None
-        if session is None:
+        talk = self._loaded() if places else None
+        if talk is None:
             return []
-        session.process.write(wire.frame(wire.Locate(places)))
+        talk.process.write(wire.frame(wire.Locate(places)))
         try:
-            return shortened(session.receive(wire.FROM_FRESH_WORKER)[0].frames)
+            return shortened(talk.receive(wire.FROM_FRESH_WORKER)[0].frames)
         except _Ended:  # the program had forged the dump
             self._retire()
             return []

@@ -11,10 +11,11 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.errors import GraderError, UsageError
+from grader.judge import Judge
 from grader.report import render_text, write_reports
+from grader.report.outline import needs_work
 from grader.result import Result
 from grader.sandbox.portable import PortableSandbox
-from grader.selfcheck.judge import KitJudge, is_failure
 from grader.selfcheck.kit import REPORT_PREFIX, Kit
 
 
@@ -53,7 +54,8 @@ def main(folder: str) -> int:
 
 def _check(kit: Kit, only: Sequence[str]) -> int:
     with closing(PortableSandbox()) as sandbox:
-        result = KitJudge(kit.assignment, sandbox, kit.key).grade(kit.read(kit.work()), only)
+        result = Judge(kit.assignment, sandbox, kit.store).grade(kit.read(kit.work()), only)
+    result.self_check = True
     result.notes += kit.version_notes()
     page = write_reports(result, kit.folder, prefix=REPORT_PREFIX)
     colour = sys.stdout.isatty() and os.name != "nt" and not os.environ.get("NO_COLOR")
@@ -61,7 +63,7 @@ def _check(kit: Kit, only: Sequence[str]) -> int:
     if lines := _only_at_grading(kit, result):
         print("\nChecked only at grading", *lines, sep="\n  ")
     print(f"\nReport: {page}")
-    return 2 if result.has_grader_error else int(any(map(is_failure, result.items)))
+    return 2 if result.has_grader_error else int(any(map(needs_work, result.items)))
 
 
 def _only_at_grading(kit: Kit, result: Result) -> list[str]:

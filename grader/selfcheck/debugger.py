@@ -15,13 +15,13 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from grader.judge.session import Step
-from grader.judge.trials import Trial
+from grader.judge.explaining.trials import Trial
+from grader.judge.running.table import Step
+from grader.languages.python.runtime import PythonRuntime
 from grader.program import Program
 from grader.sandbox.protocol import Reply
-from grader.sandbox.python import PythonRuntime
-from grader.sandbox.values import plain
 from grader.selfcheck.packing import has_breakpoint
+from grader.values.packing import plain
 
 
 class _Debugger(pdb.Pdb):
@@ -43,14 +43,14 @@ class Replay:
         self._program = program
         self._target = trial.check.target
         index = [*trial.failures, 0][0]
-        self._steps: Sequence[Step] = trial.outcomes[index].steps
+        self._steps: Sequence[Step] = trial.table.outcomes[index].steps
         problem = trial.problems[index]
         self._fault = problem.fault if problem else None
 
     @property
     def met_breakpoint(self) -> bool:
         """A worker refuses to start a debugger, and says so."""
-        was_refused = self._fault is not None and "debugger" in self._fault.message
+        was_refused = self._fault is not None and self._fault.cause == "keyboard"
         return was_refused and any(has_breakpoint(*file) for file in self._program.files.items())
 
     def run(self, before_target: Callable[[str], None] = lambda name: None) -> None:
@@ -65,7 +65,9 @@ class Replay:
                     before_target((definition and definition.name) or call.name)
                 # Copies, since the code may change its arguments.
                 args, kwargs = plain((call.args, call.kwargs))
-                call = replace(call, args=args, kwargs=kwargs, on=handles.get(call.on), watch=())
+                call = replace(
+                    call, args=args, kwargs=kwargs, on=handles.get(call.on), watch=(), required=()
+                )
                 runtime.perform(call, {}, reply := Reply())
                 if call.action == "new":
                     handles[step.reply.value] = reply.value

@@ -14,8 +14,9 @@ from msgspec import Struct
 from grader.errors import UsageError
 from grader.intake import containers, kinds, limits, read_submission
 from grader.intake.submission import Submission
+from grader.judge.running.store import Store
 from grader.rubric.course import RUBRIC, load_rubric
-from grader.selfcheck.stored_key import StoredKey
+from grader.rubric.edits import Convention, Edit, Mistake
 
 #: Being hidden, this folder is passed over at grading even if a student zips the whole kit.
 HIDDEN = ".selfcheck"
@@ -23,13 +24,42 @@ MANIFEST = f"{HIDDEN}/kit.json"
 KEY = f"{HIDDEN}/key.bin"
 ASSIGNMENT = f"{HIDDEN}/assignment"  # the rubric, and the given files as they were given
 OWN_FILES = ("README.md", "requirements.txt", "selfcheck.py", "pytest.ini")
+PUBLIC_SEED = "public"
 REPORT_PREFIX = "selfcheck-"
+
+
+class KnownEdit(Struct):
+    """A convention or, with a name, a known mistake. What it changes stays with the staff."""
+
+    number: int
+    targets: tuple[str, ...]
+    name: str = ""
+    hint: str = ""
+    credit: float = 0.0
+    has_own_cases: bool = False
+
+    def edit(self) -> Edit:
+        edit: Edit = Convention(self.targets, "", change={})
+        if self.name:
+            stored = (lambda *args: args) if self.has_own_cases else None
+            edit = Mistake(
+                self.targets,
+                self.name,
+                change={},
+                hint=self.hint,
+                credit=self.credit,
+                works_on=stored,
+            )
+        edit.number = self.number
+        return edit
 
 
 class Manifest(Struct):
     id: str
     data: list[str]
     versions: dict[str, str]  # the grader's, from `versions_in_use`
+    edits: list[KnownEdit]
+    withheld: list[str]  # the checks that run only at grading
 
 
 class Work(Struct):
@@ -53,7 +83,13 @@ class Kit:
         self._data = {f"data/{name}": name for name in manifest.data}
         self.assignment = load_rubric(folder / ASSIGNMENT / RUBRIC, manifest.id, folder / "data")
         self.assignment.data_files = {name: self._find(path) for path, name in self._data.items()}
-        self.key = StoredKey(self.assignment, self._read(KEY))
+        self.assignment.seed = PUBLIC_SEED
+        edits = [known.edit() for known in manifest.edits]
+        self.assignment.conventions = [edit for edit in edits if isinstance(edit, Convention)]
+        self.assignment.mistakes = [edit for edit in edits if isinstance(edit, Mistake)]
+        for check in self.assignment.checks:
+            check.public = check.id not in manifest.withheld
+        self.store = Store.decode(self._read(KEY))
 
     def work(self) -> Work:
         """Every file in the folder, except the kit's own and what grading would not read."""

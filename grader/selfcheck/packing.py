@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from grader.files import write_atomically
 from grader.intake.submission import Submission
-from grader.judge.runtimes import outline_with_octave
-from grader.loading import Loader
+from grader.languages.choosing import find
 from grader.rubric.assignment import Assignment
 from grader.selfcheck.kit import Kit
 
@@ -37,8 +36,7 @@ def pack(kit: Kit) -> str:
 
 
 def _missing(assignment: Assignment, submission: Submission) -> Iterator[str]:
-    python = Loader(assignment.program(submission.files)).outline
-    outline = outline_with_octave(assignment, submission.files, python) or python
+    outline = find(assignment, submission.files)
     yield from outline.absent.values()
     yield from outline.ambiguous.values()
     prose = dict.fromkeys(check.question for check in assignment.checks if check.style == "prose")

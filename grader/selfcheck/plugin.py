@@ -15,12 +15,12 @@ from typing import Any
 import pytest
 
 from grader.errors import UsageError
+from grader.judge import Judge
 from grader.report import render_item_text
 from grader.report.wording import cause
 from grader.rubric.checks import Check
 from grader.sandbox.portable import PortableSandbox
 from grader.selfcheck.debugger import Replay
-from grader.selfcheck.judge import KitJudge
 from grader.selfcheck.kit import Kit
 
 _KIT = pytest.StashKey[Kit]()
@@ -59,10 +59,14 @@ def verify(pytestconfig: pytest.Config) -> Iterator[Callable[[Check, pytest.Item
     sparing_workers = getattr(editor, "skip_subprocess_arg_patch", nullcontext)
 
     def verdict(check: Check, test: pytest.Item) -> None:
-        [item] = judge.mark(trials, [check], has_write_up=submission.has_write_up)
-        trial = next((each for each in trials.done() if each.check is check), None)
-        definition = trials.outline.definitions.get(check.target)
-        if trial and (definition is None or definition.listing.language == "python"):
+        item = judge.item(explainer, check)
+        trial = explainer.trials.done.get((check, b""))
+        definition = explainer.trials.outline.definitions.get(check.target)
+        if (
+            trial
+            and trial.table
+            and (definition is None or definition.listing.language == "python")
+        ):
             test.stash[_REPLAY] = Replay(kit.folder, program, trial)
             if editor:
                 with suppress(Exception):
@@ -73,8 +77,8 @@ def verify(pytestconfig: pytest.Config) -> Iterator[Callable[[Check, pytest.Item
             pytest.fail(render_item_text(item), pytrace=False)
 
     with sparing_workers(), closing(PortableSandbox()) as sandbox:
-        judge = KitJudge(kit.assignment, sandbox, kit.key)
-        with judge.examine(submission) as trials:
+        judge = Judge(kit.assignment, sandbox, kit.store)
+        with judge.examine(submission) as explainer:
             yield verdict
 
 

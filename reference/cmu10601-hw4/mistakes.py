@@ -100,7 +100,7 @@ MISTAKES = [
     ),
     Mistake(
         "LR_CalcGrad",
-        "bias-left-out-of-logits",
+        "bias-left-out",
         change={"-design @ wHat": "-XTrain @ wHat[1:]"},
         hint="Your probabilities ignore the bias. Each logit includes the first entry of `wHat`.",
     ),

@@ -306,7 +306,7 @@ def run_model(student, model, args, watch=()):
     try:
         return getattr(student, model).run(*args, watch=watch)
     except Failure as failure:
-        if not failure.problem.message.startswith("KeyError"):
+        if failure.cause != "key":
             raise
     args = [USUAL_OPTIONS if isinstance(arg, dict) else arg for arg in args]
     return getattr(student, model).run(*args, watch=watch)
@@ -376,22 +376,27 @@ def uses_own_gradient(student, args, _):
 part.must_call(GAMMA, [MINIMIZE], points=0.5)
 
 
-@shared
-def gamma_scores(student):
-    """Each score for the three feature sets: the only fits to the whole gamma data.
-
-    If they take too long, the reported numbers are compared with the reference's instead.
-    """
+def fit_gamma(student, every=1):
+    """Each score for the three feature sets, from fits to the gamma data or a part of it."""
     data = read("gamma")
     low, span = data["train"].min(axis=0), np.ptp(data["train"], axis=0)
-    scaled = [2 * (data[name] - low) / span - 1 for name in ("train", "test")]
-    labels = [data[name].ravel().astype(int) for name in ("trainLabels", "testLabels")]
+    scaled = [2 * (data[name][::every] - low) / span - 1 for name in ("train", "test")]
+    labels = [data[name].ravel()[::every].astype(int) for name in ("trainLabels", "testLabels")]
     rows = []
     for feature_type in range(3):
         phis = student.generate_features.each((x, feature_type) for x in scaled)
         rows.append(run_model(student, GAMMA, (*phis, *labels, OPTIONS, ALPHA)).value)
     require(np.ptp(rows, axis=0).any(), "Your code gives the same scores for every feature set.")
     return dict(zip(SCORES, np.transpose(rows), strict=True))
+
+
+gamma_scores = shared(fit_gamma)
+
+
+@shared
+def starts_at_random(student):
+    first, second = (fit_gamma(student, every=20)["train_loss"] for _ in range(2))
+    return not np.array_equal(first, second)
 
 
 def expect_own(reported, own, name, *, rtol=0.0, atol=0.0):
@@ -403,7 +408,14 @@ def report_gamma_score(part, name, score, **tolerance):
     @part.holds(name, points=1.5, seconds=60)
     def is_own_result(student):
         """They are the numbers that your own code gives."""
-        expect_own(getattr(student, name), gamma_scores(student)[score], name, **tolerance)
+        reported, own = getattr(student, name), gamma_scores(student)[score]
+        try:
+            expect_own(reported, own, name, **tolerance)
+        except Failure:
+            if not starts_at_random(student):
+                raise
+            # From a random start, an optimiser stops in a slightly different place each time.
+            expect_own(reported, own, name, **{key: 3 * each for key, each in tolerance.items()})
 
 
 report_gamma_score(part, "TRAIN_ACCURACIES", "train_accuracy", atol=0.003)

@@ -1,6 +1,6 @@
 """Toronto CSC411, assignment 1: logistic regression, decision trees and nearest neighbours."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import numpy as np
@@ -468,40 +468,49 @@ def logs_both_sets(student, hyperparameters):
     require(has_validation, "The last two columns should be the validation set's results.")
 
 
+@contextmanager
+def if_it_takes_the_switch():
+    """The course's starter has no `small` and no `test`."""
+    try:
+        yield
+    except Failure as failure:
+        if failure.cause != "arguments":
+            raise
+
+
 @shared
-def ignored_switches(student):
-    """Those that it takes and does not follow. The course's starter has no `small` and `test`."""
-    ignored = []
-    with suppress(Failure):
-        if not descend(student, TRIAL, True)[1].steps[-1].is_on(*digits("train", "_small")):
-            ignored.append("small")
-    with suppress(Failure):
+def ignores_test(student):
+    with if_it_takes_the_switch():
         log, descent = descend(student, TRIAL, False, True)
-        log = matrix(log, shape=(3, 5))
+        log = matrix(log, "log", shape=(3, 5))
         has_valid, has_test = (is_logged(student, log, descent, 3, *digits(s)) for s in SETS[1:])
-        if has_valid and not has_test:
-            ignored.append("test")
-    with suppress(Failure):  # its `logistic` may see to the penalty
-        penalised = {**TRIAL, "weight_regularization": True}
-        run = student.run_logistic_regression.run(penalised, watch=["logistic", "logistic_pen"])
-        step = find_descent(run.calls_to("logistic"), "logistic").steps[-1]
-        _, plain, _ = student.logistic(step.weights, step.data, step.targets, TRIAL)
-        if not run.calls_to("logistic_pen") and np.array_equal(step.gradient, plain):
-            ignored.append("weight_regularization")
-    return ignored
+        return has_valid and not has_test
+    return False
 
 
 @part.holds("run_logistic_regression", points=0.5, **SLOW)
 def follows_switches(student):
     """It follows `small`, `test` and `weight_regularization`."""
     own_descent(student, TRIAL)  # a function that does not train follows nothing
-    ignored = " and ".join(f"`{switch}`" for switch in ignored_switches(student))
-    require(not ignored, f"It takes no notice of {ignored}.")
+    with if_it_takes_the_switch():
+        step = descend(student, TRIAL, True)[1].steps[-1]
+        require(step.is_on(*digits("train", "_small")), "It takes no notice of `small`.")
+    require(not ignores_test(student), "It takes no notice of `test`.")
+    penalised = {**TRIAL, "weight_regularization": True}
+    run = student.run_logistic_regression.run(penalised, watch=["logistic", "logistic_pen"])
+    if not run.calls_to("logistic_pen"):  # its `logistic` may see to the penalty
+        step = find_descent(run.calls_to("logistic"), "logistic").steps[-1]
+        _, plain, _ = student.logistic(step.weights, step.data, step.targets, TRIAL)
+        is_ignored = np.array_equal(step.gradient, plain)
+        require(not is_ignored, "It takes no notice of `weight_regularization`.")
 
 
 def own_test_set(student):
     """The validation set stands in where the student's log does so, which has cost already."""
-    return digits("valid" if "test" in ignored_switches(student) else "test")
+    with suppress(Failure):
+        if ignores_test(student):
+            return digits("valid")
+    return digits("test")
 
 
 def chosen_settings(reported, name, *, penalised):
@@ -638,7 +647,10 @@ def is_from_check_grad(student, *arguments):
         checks and run.calls_to("logistic_pen"), "It should try `check_grad` on `logistic_pen`."
     )
     message = "It should check `logistic_pen` on its own arguments."
-    expect(run.calls_to("logistic_pen")[0].args[:4], arguments, message, name="arguments")
+    *examples, used = run.calls_to("logistic_pen")[0].args[:4]
+    alpha = mapping(used, "hyperparameters", keys=["weight_decay"])["weight_decay"]
+    given = *arguments[:3], arguments[3]["weight_decay"]
+    expect([*examples, alpha], given, message, name="arguments")
     message = "It should return the result of `check_grad`."
     expect(run.value, scalar(checks[-1].value), message, name="error", atol=0)
 

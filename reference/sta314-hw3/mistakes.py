@@ -1,5 +1,7 @@
 """The mistakes that students make."""
 
+import numpy as np
+
 from grader import Mistake
 
 LOGITS = "data @ weights[:-1] + weights[-1]"
@@ -40,6 +42,18 @@ MISTAKES = [
         change={LOGITS: "data @ weights[1:] + weights[0]"},
         hint="You treat the first weight as the bias. In this homework the bias is the last one.",
         credit=0.5,
+    ),
+    Mistake(
+        ["logistic_predict", "logistic"],
+        "ones-column-expected",
+        change={
+            LOGITS: "data @ weights",
+            "np.vstack([data.T @ errors, errors.sum()])": "data.T @ errors",
+        },
+        works_on=lambda weights, data, *rest: (weights, np.c_[data, np.ones(len(data))], *rest),
+        hint="Your code needs one weight for each column of `data`. But `data` has no column of "
+        "ones: `weights` has one more entry, the bias, and your code must allow for it.",
+        credit=0.25,
     ),
     Mistake(
         "logistic_predict",

@@ -231,12 +231,15 @@ def follows_arguments(student):
     for small in (False, True):
         try:
             run = student.run_logistic_regression.run(TRIAL, small, watch=["logistic"])
-        except Failure:
-            return  # the course's starter takes no arguments
+        except Failure as failure:
+            if failure.cause == "arguments":
+                return  # the course's starter takes no arguments
+            raise
         descent = find_descent(run.calls_to("logistic"), "logistic")
         step = descent.steps[-1]
         message = "It does not use the hyperparameters that it is given."
-        expect(step.settings, TRIAL, message, name="hyperparameters")
+        used = mapping(step.settings, "hyperparameters", keys=TRIAL)
+        expect({key: used[key] for key in TRIAL}, TRIAL, message, name="hyperparameters")
         expect(abs(step.rate), TRIAL["learning_rate"], message, name="learning rate")
         require(abs(len(descent.steps) - TRIAL["num_iterations"]) <= 1, message)
         require(step.is_on(*digits("train", 2)) == small, "It does not follow `small`.")
@@ -264,6 +267,7 @@ def are_own_settings(student):
     own = {"learning_rate": abs(step.rate)}
     if "num_iterations" in used:
         own["num_iterations"] = scalar(used["num_iterations"], "num_iterations")
+    reported = {key: mapping(reported, "CHOSEN_SETTINGS", keys=own)[key] for key in own}
     expect(reported, own, "This is not what your code uses.", name="CHOSEN_SETTINGS")
 
 

@@ -53,7 +53,6 @@ def test_a_sound_assignment_passes_with_a_warning_of_too_few_solutions(audit):
 def test_lax_checks_fail_with_the_survivors_as_diffs(audit):
     status, output = audit(LAX)
     assert status == 1
-    assert "returning zero: 1.f.is_not_negative: passed" in output
     assert "+    return np.mean(x * x) + 2" in output
 
 

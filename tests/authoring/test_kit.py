@@ -10,18 +10,18 @@ from contextlib import closing, suppress
 
 import pytest
 
-from grader.authoring import stubs
-from grader.authoring.kit_key import build_key
+from grader.authoring.kit_key import PublicRunner, build_key
 from grader.cli import main
 from grader.intake.submission import Submission
 from grader.judge import Judge
-from grader.judge.key import LiveKey
-from grader.judge.proxies import digest
+from grader.judge.running.runner import Runner
+from grader.judge.running.store import Store
+from grader.judge.running.substitutes import SOLUTION, Subject
+from grader.languages.choosing import stubs
 from grader.rubric.course import Course
-from grader.rubric.variants import edited
-from grader.selfcheck.judge import KitJudge
+from grader.rubric.edits import edited
 from grader.selfcheck.kit import Kit
-from grader.selfcheck.stored_key import PUBLIC_SEED, StoredKey
+from grader.values.compare import digest
 from tests.selfcheck.kits import Student, verdicts
 from tests.support import grading
 from tests.support.courses import write_course
@@ -45,7 +45,7 @@ def everything_in(content):
 
 def secrets_of(assignment):
     """The seed, the guides, and the telling lines that the stubs cut out or the mistakes put in."""
-    kept = b"".join(stubs.generate(assignment).values()).decode()
+    kept = b"".join(stubs(assignment).values()).decode()
     sources = [*assignment.solution.values()]
     sources += [s for m in assignment.mistakes for s in edited(assignment.solution, [m]).values()]
     lines = {line.strip() for source in set(sources) for line in source.decode().splitlines()}
@@ -57,6 +57,10 @@ def secrets_of(assignment):
 def leaks(archive, assignment):
     contents = b"\0".join(everything_in(archive))
     return {secret for secret in secrets_of(assignment) if secret.encode() in contents}
+
+
+def self_check(kit):
+    return Judge(kit.assignment, grading.sandbox(), kit.store)
 
 
 def unpacked(archive, folder):
@@ -83,16 +87,17 @@ def test_the_search_finds_a_solution_compressed_inside_an_archive(course):
 @every_assignment
 def test_a_kit_holds_no_grading_case_and_no_typed_answer(id, built, tmp_path):
     kit, staff = unpacked(built(id), tmp_path), grading.judge(id)
+    runner = self_check(kit).runner
     assert built(id).stat().st_size < 8e6
     for check, theirs in zip(kit.assignment.checks, staff.assignment.checks, strict=True):
         if check.public and check.recipe.is_random:
             public, secret = (
                 {digest(case.args) for case in cases}
-                for cases in (kit.key.cases(check), staff.key.cases(theirs))
+                for cases in (runner.cases(check), staff.runner.cases(theirs))
             )
             assert public.isdisjoint(secret), check.id
         elif check.style == "comparison":
-            assert (check.public, kit.key.outcomes(check, ())) == (False, None), check.id
+            assert (check.public, runner.stored(SOLUTION, check)) == (False, None), check.id
     targets = kit.assignment.targets
     assert not [m for m in kit.assignment.mistakes if all(targets[t].is_value for t in m.targets)]
 
@@ -133,7 +138,7 @@ def test_what_pack_wrote_gets_the_same_verdicts(built, tmp_path):
 @pytest.mark.slow
 def test_each_known_mistake_gets_the_diagnosis_that_grading_gives(built, tmp_path):
     kit, staff = unpacked(built(grading.CMU), tmp_path), grading.judge()
-    judge = KitJudge(kit.assignment, grading.sandbox(), kit.key)
+    judge = self_check(kit)
     functions = ["LR_CalcObj", "LR_CalcGrad", "LR_PredictLabels", "density"]
     for mistake in staff.assignment.mistakes:
         if mistake.targets[0] in functions:
@@ -152,11 +157,12 @@ def test_each_known_mistake_gets_the_diagnosis_that_grading_gives(built, tmp_pat
 def test_looking_up_the_public_answers_fails_grading(course, tmp_path):
     kit = unpacked(course / "hw1.zip", tmp_path)
     check = kit.assignment.checks[0]
-    pairs = zip(kit.key.cases(check), kit.key.outcomes(check, ()), strict=True)
+    runner = self_check(kit).runner
+    pairs = zip(runner.cases(check), runner.run(SOLUTION, check).outcomes, strict=True)
     table = {case.args[0].tobytes(): o.value["predictions"].tolist() for case, o in pairs}
     source = f"def predict(X, w, b):\n    return {table!r}.get(X.tobytes(), [0] * len(X))\n"
     cheat = Submission("cheat", {"homework.py": source.encode()})
-    assert KitJudge(kit.assignment, grading.sandbox(), kit.key).grade(cheat, ["1"]).score == 4
+    assert self_check(kit).grade(cheat, ["1"]).score == 4
     with closing(Judge(Course(course).assignment("hw1"), grading.sandbox())) as judge:
         assert judge.grade(cheat, ["1"]).score == 0
 
@@ -211,7 +217,7 @@ def test_the_self_check_fails_a_misshapen_typed_answer_and_says_nothing_of_its_v
     rubric = 'code.value("SLOPE", scalar)\npart.matches("SLOPE", points=1)'
     assert extended(rubric=rubric, homework="SLOPE = 3") == 0
     kit = unpacked(tmp_path / "hw1.zip", tmp_path)
-    judge = KitJudge(kit.assignment, grading.sandbox(), kit.key)
+    judge = self_check(kit)
     for typed, status in {"3": "pending", "4": "pending", "[3, 4]": "failed"}.items():
         work = Submission("test", {"homework.py": f"SLOPE = {typed}".encode()})
         assert [item.status for item in judge.grade(work, ["SLOPE"]).items] == [status]
@@ -243,12 +249,14 @@ def test_a_variant_that_is_stored_without_being_run_is_what_running_it_gives(tmp
         MISTAKES = [Mistake("f", "m", change={"+ 1": "- 1"}, hint="Add.")]
     """
     staff = write_course(tmp_path, solution, rubric, mistakes=mistakes).assignment("tiny")
-    both = (*staff.conventions, *staff.mistakes)
-    with closing(LiveKey(staff, grading.sandbox(), PUBLIC_SEED)) as live:
-        run = [[o.value for o in live.outcomes(check, both)] for check in staff.checks]
-    key = StoredKey(staff, build_key(staff, grading.sandbox()))
-    both = (*staff.conventions, *staff.mistakes)
-    assert [[o.value for o in key.outcomes(check, both)] for check in staff.checks] == run
+    both, sandbox = Subject.solution((*staff.conventions, *staff.mistakes)), grading.sandbox()
+    stored = Runner(staff, sandbox, Store.decode(build_key(staff, sandbox)[0]))
+    with closing(PublicRunner(staff, sandbox)) as live:
+        ours, theirs = (
+            [o.value for check in staff.checks for o in runner.run(both, check).outcomes]
+            for runner in (live, stored)
+        )
+    assert len(ours) == 10 and ours == theirs
 
 
 def test_a_case_that_is_not_data_stops_the_build(extended, tmp_path, capsys):

@@ -3,9 +3,9 @@ from textwrap import dedent
 
 import pytest
 
-from grader.authoring.stubs import generate
 from grader.cli import main
 from grader.errors import AssignmentError
+from grader.languages.choosing import stubs as generate
 from tests.support.courses import write_course
 
 RUBRIC = """

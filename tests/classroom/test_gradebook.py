@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from grader.classroom.gradebook import Gradebook
-from grader.classroom.marking import Summary
+from grader.classroom.lms.gradebook import Gradebook
+from grader.classroom.marks.marking import Summary
 from grader.classroom.roster import Student
 from grader.errors import UsageError
 from grader.result import Item, Question, Result

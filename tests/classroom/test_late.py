@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from grader.classroom.moments import read_deadline, read_time
-from grader.classroom.policy import Policy
+from grader.classroom.marks.moments import read_deadline, read_time
+from grader.classroom.marks.policy import Policy
 from grader.classroom.roster import Roster, Student
 from grader.errors import AssignmentError, UsageError
 from grader.late import DAY, Late

@@ -2,8 +2,8 @@ import io
 
 import pytest
 
-from grader.classroom.download import open_download, pack
-from grader.classroom.layouts import sort_files
+from grader.classroom.lms.download import open_download, pack
+from grader.classroom.lms.layouts import sort_files
 from grader.classroom.store import folder_names
 from grader.errors import UsageError
 from grader.intake import read_submission

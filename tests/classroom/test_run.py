@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.classroom.pool import LocalPool
+from grader.classroom.grading.pool import LocalPool
 from grader.classroom.store import ClassFolder
 from tests.support.classes import (
     TINY_SCORES,

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from grader.classroom.marks.staff import Request, StaffSheet
 from grader.classroom.roster import Roster, Student
-from grader.classroom.staff import Request, StaffSheet
 from tests.support.classes import (
     DUE,
     TINY_WORK,

@@ -68,10 +68,10 @@ def test_a_hanging_function_costs_about_one_time_limit():
     checks = [check for check in assignment.checks if check.question == "2c"]
     with (
         closing(Judge(assignment, sandbox())) as judge,
-        judge.examine(Submission("test", {LR_FILE: source})) as trials,
+        judge.examine(Submission("test", {LR_FILE: source})) as explainer,
     ):
-        judge.mark(trials, checks)
-        assert 2 <= trials.student.worker.seconds_used < 3
+        assert {judge.item(explainer, check).status for check in checks} == {"passed", "timeout"}
+        assert 2 <= assignment.budget - judge.runner.budget.seconds < 3
 
 
 @pytest.mark.parametrize("name", NUISANCES)

@@ -135,11 +135,10 @@ def test_a_numerical_gradient_loses_marks():
 def test_the_handouts_alpha_written_in_gets_part_marks():
     change = ("args=(x, t, K, alpha)", "args=(x, t, K, 1e-6)")
     result = grade_classifiers(BY_CLASS, change, only=[GAMMA, LOGISTIC])
-    for target in (GAMMA, LOGISTIC):
-        assert (items(result, target)[0].status, items(result, target)[0].mistake) == (
-            "partial",
-            "handout-only",
-        )
+    assert lost(result) == {GAMMA}
+    first = items(result, GAMMA)[0]
+    assert (first.status, first.mistake) == ("partial", "handout-only")
+    assert items(result, LOGISTIC)[0].caused_by == [GAMMA]
 
 
 def test_the_gamma_data_is_fitted_once_for_each_feature_set():
@@ -174,7 +173,7 @@ def test_a_notebook_in_the_courses_own_form_is_graded_and_the_rest_waits():
 def test_code_too_slow_for_the_gamma_data_has_its_numbers_checked_anyway(monkeypatch):
     for check in judge(ID).assignment.checks:
         if check.target.endswith("LOSSES"):
-            monkeypatch.setattr(check, "seconds", 0.5)
+            monkeypatch.setattr(check, "seconds", 3)
     slow = "    while len(phi) > 1000:\n        pass\n    return minimize("
     files = {
         "classifiers.py": changed("classifiers.py", ("    return minimize(", slow)),
@@ -201,7 +200,7 @@ def test_code_may_read_scipys_other_options():
     assert lost(grade_classifiers(BY_CLASS, change, only=[GAMMA, LOGISTIC])) == set()
 
 
-def test_answers_and_plots_that_repeat_a_constant_earn_nothing():
+def test_answers_that_repeat_a_constant_earn_nothing():
     source = f"""
 import numpy as np
 def generate_features(x, feature_type): return x
@@ -210,12 +209,9 @@ def {LINEAR}(phi, phi_test, T, T_test): return 0.5, 0.5, np.zeros((3, T.shape[1]
 """
     files = {
         "classifiers.py": source,
-        "experiments.py": solution(ID, "experiments.py"),
         "answers.py": "TEST_LOSSES = [1, 1, 1]\nCLOUDS_ACCURACY = 0.5",
     }
-    assert (
-        grade_files(files, ID, ["TEST_LOSSES", "plot_least_squares", "CLOUDS_ACCURACY"]).score == 0
-    )
+    assert grade_files(files, ID, ["TEST_LOSSES", "CLOUDS_ACCURACY"]).score == 0
 
 
 def test_a_rule_that_ignores_the_variances_is_right_on_the_axis_and_half_right_off_it():

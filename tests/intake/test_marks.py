@@ -204,7 +204,7 @@ def test_combinations(seed, tmp_path):
     assert_same_marks(work, rng.choice(list(CONTAINERS)), tmp_path)
 
 
-@pytest.mark.parametrize("fault", ["labels = = 1", "import no_such"])
+@pytest.mark.parametrize("fault", ["labels = = 1", "import numpy.no_such"])
 def test_a_broken_function_costs_only_itself(fault):
     broken = RIGHT.replace("    return labels", f"    {fault}\n    return labels")
     result = grade_files({LR_FILE: IMPORTS + HELPERS + broken}, only=["2c"])

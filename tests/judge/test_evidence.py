@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from grader.judge.evidence import show
+from grader.judge.explaining.evidence import show
 from tests.support.courses import grade_work, write_course
 from tests.support.grading import CMU, LR_FILE, ROOT, grade_files, grade_lr, items, solution
 

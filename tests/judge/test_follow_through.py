@@ -60,15 +60,15 @@ def test_a_caller_that_hangs_by_itself_is_not_excused_by_a_helper_that_would_han
 
 
 @pytest.mark.parametrize("body", ["return np.zeros_like(wHat)", "raise NotImplementedError"])
-def test_a_constant_or_missing_helper_earns_nothing_and_excuses_nothing(body):
+def test_a_constant_or_missing_helper_earns_nothing_and_costs_its_caller_nothing(body):
     result = grade_lr(change=[(GRADIENT, body)])
     assert not any(item.score for item in items(result, "LR_CalcGrad"))
-    assert items(result, "LR_GradientAscent")[0].score == 0
+    assert lost(result) == {"LR_CalcGrad"} and not result.pending
 
 
 def test_a_missing_objective_does_not_cost_the_gradient_check():
     result = grade_lr(change=[("def LR_CalcObj(", "def unrelated(")])
-    assert lost(result) == {"LR_CalcObj", "LR_GradientAscent"}
+    assert lost(result) == {"LR_CalcObj"}
 
 
 def test_an_ascent_that_bypasses_the_helpers_is_shown_the_rule():

@@ -51,7 +51,7 @@ def statuses(folder, *changes):
 
 
 def test_right_callers_lose_nothing(tmp_path):
-    assert statuses(tmp_path, ("x.mean()", "x.max()")) == ["failed", "pending", "passed"]
+    assert statuses(tmp_path, ("x.mean()", "x.max()")) == ["failed", "passed", "passed"]
 
 
 def test_callers_with_their_own_faults_do(tmp_path):

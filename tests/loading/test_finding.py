@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from grader.loading import Unavailable
+from grader.languages.python.loading import Unavailable
 from grader.program import Wanted
 from tests.support.programs import load, notebook
 

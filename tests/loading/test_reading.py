@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.loading import Unavailable
+from grader.languages.python.loading import Unavailable
 from tests.support.programs import load, notebook
 
 AROUND = 'import math\ndef g():\n    """G."""\n    return K\n{}\nK = 6\n@(lambda h: h)\n' + (

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from grader.authoring.stubs import generate
+from grader.languages.choosing import stubs as generate
 from tests.support.grading import (
     LR_FILE,
     grade_files,
@@ -117,7 +117,7 @@ def test_length_as_the_row_count_is_caught_and_the_snippet_shows_it(octave):
     ],
 )
 def test_a_fault_costs_only_its_function(monkeypatch, name, body, status, line):
-    monkeypatch.setattr("grader.judge.runtimes.OCTAVE_SLOWNESS", 0.5)  # or the hangs take long
+    monkeypatch.setattr("grader.languages.octave.language.SLOWNESS", 0.5)  # or the hangs take long
     result = grade(right(**{name: body}))
     target = name.removesuffix("g")
     assert (lost(result), result.pending) == ({target}, 0)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.loading.octave import Finder, outline
+from grader.languages.octave.finding import OctaveFinder
+from grader.languages.octave.outlining import outline
 from grader.program import Program, Rule, Wanted
 
 WANTED = [Wanted("fit", "work.py"), Wanted("step", "work.py", ("stepp",))]
@@ -19,7 +20,7 @@ def outline_of(files, rules=()):
     encoded = {
         path: text.encode() if isinstance(text, str) else text for path, text in files.items()
     }
-    return outline(Finder(Program(files=encoded, wanted=WANTED)), rules)
+    return outline(OctaveFinder(Program(files=encoded, wanted=WANTED)), rules)
 
 
 @pytest.mark.parametrize(
@@ -120,4 +121,5 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.booleans())
 def test_any_text_is_either_found_or_absent(text, has_header):
     made = outline_of({"fit.m": "function " * has_header + text, "other.m": text}, [MUST_CALL])
-    assert ("fit" in made.definitions) != ("fit" in made.absent)
+    is_written = "fit" in made.definitions and bool(made.definitions["fit"].name)
+    assert is_written != ("fit" in made.absent)

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from grader.errors import GraderError
+from grader.languages.octave import codec
 from grader.sandbox import open_sandbox
-from grader.sandbox.octave import codec
 from grader.sandbox.portable import PortableSandbox
-from grader.sandbox.protocol import Call, Opaque
-from grader.sandbox.values import Malformed
+from grader.sandbox.protocol import Call
+from grader.values.kind import Opaque
+from grader.values.packing import Malformed
 from tests.support.octave import function, reply_to, started
 from tests.support.workers import run, value_of
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.rubric.compare import Tolerance, difference
-from grader.sandbox.protocol import Opaque
+from grader.values.compare import difference
+from grader.values.kind import Opaque, Tolerance
 
 COLUMN = np.array([[1.0], [2.0], [3.0]])
 
@@ -23,7 +23,6 @@ COLUMN = np.array([[1.0], [2.0], [3.0]])
         (np.array([True, False]), np.array([1.0, 0.0])),
         (np.array([[1]]), True),
         ([[1, 0], [0, 1]], np.eye(2)),
-        (" Hyper  Plane", "hyper plane"),
         ([2.0, [1, 2, 3]], (2.0, COLUMN)),
     ],
 )

@@ -11,7 +11,8 @@ import pytest
 from grader.errors import GraderError
 from grader.sandbox import open_sandbox
 from grader.sandbox.portable import PortableSandbox
-from grader.sandbox.protocol import Call, Opaque
+from grader.sandbox.protocol import Call
+from grader.values.kind import Opaque
 from tests.support.hostile import FAULTS, function
 from tests.support.workers import eventually, reply_to, run, started, value_of
 
@@ -253,7 +254,7 @@ def test_opening_imports_no_numpy_and_portable_nothing_of_linux():
         "grader.sandbox.open_sandbox().close()\n"
         "assert 'numpy' not in sys.modules\n"
         "sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'landlock', 'seccompy']))\n"
-        "import grader.sandbox.serve, grader.sandbox.worker\n"
+        "import grader.languages.python.serve, grader.sandbox.worker\n"
         "sys.platform = 'darwin'\n"
         "assert grader.sandbox.open_sandbox(trust=True).isolation == []\n"
     )

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import matplotlib as mpl
 import numpy as np
@@ -10,12 +11,18 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.pyplot import savefig, show
 
-from grader.sandbox import drawn as limits
-from grader.sandbox.capture import capture
+from grader.figures import drawn as limits
 
 X, Y = np.meshgrid(np.linspace(0, 1, 41), np.linspace(0, 2, 41))
 ABOVE = (Y > X + 0.51).astype(int)
 RED, BLUE = (1, 0, 0), (0, 0, 1)
+
+
+@contextmanager
+def capture(pictures):
+    drawn = limits.Drawn(pictures)
+    with drawn.recording():
+        yield drawn
 
 
 def run(code, pictures=False):
@@ -244,5 +251,5 @@ def test_nothing_outlives_a_call_even_if_it_raises():
 
 
 def test_importing_does_not_import_matplotlib():
-    code = "import sys, grader.sandbox.capture; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, grader.languages.python.serve; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

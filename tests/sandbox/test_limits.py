@@ -98,7 +98,7 @@ def test_the_limit_covers_the_batch_even_if_the_judge_looks_late(sandbox):
 
 
 def test_a_forged_clock_gains_nothing(sandbox):
-    forge = "import grader.sandbox.serve as serve\nserve._clock = lambda: 0"
+    forge = "import grader.languages.python.serve as serve\nserve._clock = lambda: 0"
     with started(sandbox, function("forge()", forge) + OTHERS) as worker:
         replies = run(worker, Call("forge"), Call("work", (0.3,)), seconds=0.1)
         assert [reply.fault and reply.fault.kind for reply in replies] == [None, "timeout"]
@@ -135,7 +135,7 @@ def test_a_heavy_import_is_free_and_is_made_once_for_later_workers():
 def test_forged_replies_are_cut_down_and_cannot_call_the_judge(sandbox):
     forge = """
         import gc
-        from grader.sandbox import serve, wire
+        from grader.sandbox import channel as serve, wire
         from grader.program import Fault
         channel = next(o for o in gc.get_objects() if isinstance(o, serve.Channel))
         long = "x" * 10**6

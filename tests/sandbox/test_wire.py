@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from grader.sandbox import wire
-from grader.sandbox.protocol import Call, Opaque
+from grader.sandbox.protocol import Call
 from grader.sandbox.replies import checked_reply, places_in
-from grader.sandbox.values import Allowance, Malformed, plain
+from grader.values.kind import Opaque
+from grader.values.packing import Allowance, Malformed, plain
 
 ANSWER = wire.Answer(0, None, "", [], False, {})
 CALL = Call("f", watch=("g",), figures="data")
@@ -52,7 +53,9 @@ values = st.recursive(
     max_leaves=6,
 )
 marks = st.tuples(
-    st.sampled_from(["list", "tuple", "dict", "array", "strings", "opaque"]),
+    st.sampled_from(
+        ["list", "tuple", "dict", "ndarray", "set", "Opaque", "int", "complex", "converted", "x"]
+    ),
     st.lists(st.integers(0, 3) | st.integers(0, 2**40), max_size=3),
     st.sampled_from(["<f8", "|b1", "|O", "<U9", "|V8", ""]),
     st.integers(0, 40),
@@ -93,14 +96,14 @@ def test_any_bytes_give_a_reply_or_are_malformed(data):
         struct.pack("<II", 1, 2**32 - 1),
         framed(b"\x92" + msgspec.msgpack.encode(ANSWER) + b"\xdd\x0f\xff\xff\xff"),
         framed(b"\x92\x98" + msgspec.msgpack.encode(ANSWER)[1:] + b"\x91" * 100_000),
-        with_tokens(("array", [2**30], "<f8", 0)),
-        with_tokens(("array", [2**30, 0], "<f8", 0)),
-        with_tokens(("array", [5], "<f8", 0)),
-        with_tokens(("array", [1], "|O", 0), blob=bytes(8)),
+        with_tokens(("ndarray", [2**30], "<f8", 0)),
+        with_tokens(("ndarray", [2**30, 0], "<f8", 0)),
+        with_tokens(("ndarray", [5], "<f8", 0)),
+        with_tokens(("ndarray", [1], "|O", 0), blob=bytes(8)),
         with_tokens(("list", [2**40])),
         with_tokens(*[("list", [1])] * 5000),
         with_tokens(("dict", [2]), ("list", [0]), 1),
-        with_tokens(("strings", [5001]), ("list", [5001]), "x" * 5000, *[""] * 5000),
+        with_tokens(("ndarray", [5001], "<U5000", 0)),
     ],
     ids=range(12),
 )
@@ -132,15 +135,15 @@ class Table:
         (lambda: np.array([1.0], ">f8"), np.array([1.0])),
         (lambda: scipy.sparse.csr_array(np.eye(2)), np.eye(2)),
         (Table, np.array([1, 2])),
-        (lambda: (range(2), {3}, map(abs, [-1]), {"k": 4}.values()), ([0, 1], [3], [1], [4])),
+        (lambda: (range(2), {3}, map(abs, [-1]), {"k": 4}.values()), ([0, 1], {3}, [1], [4])),
         (lambda: np.array([[1], None], object), [[1], None]),
         (lambda: np.array(5, object), 5),
         (lambda: np.array([["ab", "c"]]), np.array([["ab", "c"]])),
         (lambda: collections.namedtuple("Pair", "f df")(1, 2), (1, 2)),
         (lambda: collections.Counter([np.int64(1)]), {1: 1}),
-        (lambda: {frozenset(): 1}, {Opaque("frozenset"): 1}),
+        (lambda: {object(): 1}, {Opaque("object"): 1}),
         (lambda: "a\udc80", "a?"),
-        (lambda: (object(), np.ndarray, 1j), (Opaque("object"), Opaque("type"), Opaque("complex"))),
+        (lambda: (object(), np.ndarray, 1j), (Opaque("object"), Opaque("type"), 1j)),
     ],
 )
 def test_results_become_plain_data(make, expected):

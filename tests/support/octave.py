@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from textwrap import dedent
 
+from grader.languages.octave import language
 from grader.program import Program, Wanted
 from grader.sandbox.protocol import Call
 from tests.support.hostile import MEGABYTES
@@ -28,10 +29,9 @@ def started(sandbox, files, wanted=(("f", 1),), **fields):
     program = Program(
         files={f"{name}.m": dedent(text).strip().encode() for name, text in files.items()},
         wanted=[Wanted(name, "work.py", outputs=outputs) for name, outputs in wanted],
-        language="octave",
         **fields,
     )
-    return closing(sandbox.start(program, MEGABYTES))
+    return closing(language.load(program, sandbox, MEGABYTES))
 
 
 def function(body):

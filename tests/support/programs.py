@@ -3,7 +3,7 @@
 import json
 import textwrap
 
-from grader.loading import Loader
+from grader.languages.python.loading import Loader
 from grader.program import Program, Wanted
 
 

@@ -1,0 +1,1 @@
+"""Running the judge on many submissions, here or on a cluster."""

@@ -1,0 +1,1 @@
+"""The downloads and gradebooks of learning management systems."""

@@ -1,0 +1,217 @@
+"""Gathers the `Facts` about each check of one submission. It runs what they need, and no more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from grader.judge.explaining.attempts import Attempts
+from grader.judge.explaining.diagnosis import Diagnoses, is_one_mistake
+from grader.judge.explaining.follow_through import FollowThrough
+from grader.judge.explaining.sharing import Sharers
+from grader.judge.explaining.shrink import telling_failure
+from grader.judge.explaining.trials import Trial, Trials
+from grader.judge.marking.facts import Diagnosis, Facts, NonAttempt
+from grader.judge.running.runner import describe_error
+from grader.judge.running.session import OutOfTime
+from grader.judge.running.substitutes import SOLUTION
+from grader.judge.running.table import Table
+from grader.program import Breach, Fault, Outline
+from grader.rubric.checks import Check
+from grader.rubric.recipes import Case
+from grader.values.failure import Problem
+
+
+class Explainer:
+    def __init__(self, trials: Trials, *, has_write_up: bool = False) -> None:
+        self.trials = trials
+        self._runner = trials.runner
+        self._targets = targets = trials.assignment.targets
+        self._in_write_up = {n for n, t in targets.items() if t.in_write_up and has_write_up}
+        self._diagnoses = Diagnoses(trials)
+        attempts = Attempts(trials, self._diagnoses)
+        self._follow_through = FollowThrough(trials, self._diagnoses, attempts)
+        self._sharers = Sharers(trials, self._follow_through, self._alone)
+        self._known: dict[Check, Facts] = {}
+
+    def facts(self, check: Check) -> Facts:
+        try:
+            facts = self._alone(check)
+            return replace(facts, sharing=self._sharers.of(facts))
+        except OutOfTime:
+            return Facts(check=check, is_out_of_time=True)
+        except Exception as error:
+            return Facts(check=check, error=describe_error(error))
+
+    def _alone(self, check: Check) -> Facts:
+        """The facts, but for a mistake that the target may share with another."""
+        if check not in self._known:
+            facts = Facts(check=check, in_write_up=self._in_write_up)
+            if check.style != "prose":
+                self._read(facts)
+                if not self._runner.can_run(check):
+                    self._preview(facts)
+                elif not (facts.unreadable or facts.absence or facts.breach):
+                    (self._try_rule if check.rule else self._try)(facts)
+            self._known[check] = facts
+        return self._known[check]
+
+    def _read(self, facts: Facts) -> None:
+        """What the source shows, without running it."""
+        check, outline = facts.check, self.trials.outline
+        root = self._targets[check.target].root
+        facts.unreadable = outline.ambiguous.get(root, "")
+        facts.absence = self.trials.absence(check.target)
+        facts.breach = self._breach(check, outline)
+        if facts.absence or facts.breach:
+            solution = self._runner.outline(SOLUTION)
+            breach = self._breach(check, solution)
+            if fault := breach.message if breach else solution.absent.get(root):
+                facts.error = f"This check could not be run: the reference fails it: {fault}"
+
+    def _breach(self, check: Check, outline: Outline) -> Breach | None:
+        """A forbidden import costs all of a target's checks, and any other rule only its own."""
+        for breach in outline.breaches:
+            rule = self.trials.assignment.rules[breach.rule]
+            if breach.target == check.target and (rule.kind == "no_imports" or rule is check.rule):
+                return breach
+        return None
+
+    def _preview(self, facts: Facts) -> None:
+        """The self-check cannot say whether a typed value is right, but can if it is misshapen."""
+        facts.is_withheld = True
+        if self._targets[facts.check.target].is_value and not facts.absence:
+            probe = facts.check.probe([Case({}, (), 0)], body=None, output=None)
+            for outcome in self._runner.run(self.trials.student, probe).outcomes:
+                facts.problem = (
+                    None if outcome.problem and outcome.problem.oddity else outcome.problem
+                )
+
+    def _try_rule(self, facts: Facts) -> None:
+        """A rule that the source keeps counts for an attempt, and a required call must happen."""
+        target, trials = facts.check.target, self.trials
+        own = [trials.of(c) for c in trials.assignment.checks if c.target == target and not c.rule]
+        if own and all(trial.table.error for trial in own):
+            facts.error = own[0].table.error
+        elif lack := self._follow_through.non_attempt(target):
+            self._refuse(facts, lack)
+        elif facts.check.rule and (names := self._never_called(facts.check.rule.names, own)):
+            message = f"`{target}` never reaches its call to {names}, which the handout requires."
+            start = trials.outline.definitions[target].listing.start
+            facts.breach = Breach(
+                trials.assignment.rules.index(facts.check.rule), target, message, start
+            )
+
+    def _never_called(self, required: tuple[str, ...], own: list[Trial]) -> str:
+        """Those that no case leads the student's code to, though some case leads the solution."""
+
+        def uncalled(tables: Iterable[Table]) -> set[str]:
+            known = [table.uncalled for table in tables if table.uncalled is not None]
+            return set(required).intersection(*known) if known else set()
+
+        stopped = (trial for trial in own if required and not trial.table.has_values)
+        others = filter(None, (self._follow_through.of(trial).on_solution for trial in stopped))
+        if never := uncalled(trial.table for trial in (*own, *others)):
+            never -= uncalled(self._runner.run(SOLUTION, trial.check) for trial in own)
+        return ", ".join(f"`{name}`" for name in required if name in never)
+
+    def _try(self, facts: Facts) -> None:
+        check, follow_through = facts.check, self._follow_through
+        trial = self.trials.of(check)
+        if not trial.table:
+            facts.error = trial.table.error or "This check could not be run: it has no cases."
+            return
+        if trial.passed and check.style == "comparison":
+            return
+        if deferred := next((p for p in trial.problems if p and p.deferred), None):
+            facts.unreadable = deferred.message
+            return
+        vouchers, is_typed = self._vouchers(trial), self._targets[check.target].is_value
+        if is_typed and vouchers and vouchers[0].is_idle:
+            self._refuse(facts, vouchers[0])
+            return
+        twin = self._twin(trial) if trial.passed else None
+        if not trial.passed or vouchers or twin:
+            following = follow_through.of(trial)
+            facts.helpers, facts.verdict = following.helpers, following.verdict
+        if facts.verdict != "right" and not trial.passed:
+            self._explain(facts, trial)
+        elif facts.verdict != "right" and twin:
+            facts.verdict, (name, facts.diagnosis) = "wrong", twin
+            facts.problem = Problem(f"This holds only because `{name}` has the same mistake.")
+        elif check.style == "property" and check.points:
+            # On the solution's functions, code has shown its own worth. A typed number has not.
+            rests_on = vouchers if is_typed or facts.verdict != "right" else []
+            lack = follow_through.non_attempt(check.target)
+            self._refuse(facts, lack or next(iter(rests_on), None))
+
+    def _twin(self, trial: Trial) -> tuple[str, Diagnosis] | None:
+        """A function that the property calls and that has the target's mistake, and the mistake.
+
+        If they could vouch for each other, making it twice would cost less than once (law 2).
+        """
+        found = self._diagnoses.of_target
+        for name in self._follow_through.called(trial):
+            for theirs in found(name):
+                for ours in found(trial.check.target):
+                    if is_one_mistake(ours, theirs, in_one_question=True):
+                        return name, ours
+        return None
+
+    def _explain(self, facts: Facts, trial: Trial) -> None:
+        """The failure is not excused, or not yet."""
+        facts.problem = problem = telling_failure(trial)[2]
+        facts.lacking = next(filter(None, map(self._lacking, trial.table.faults)), "")
+        facts.takes_other_arguments = _takes_other_arguments(trial)
+        kind = problem.fault.kind if problem.fault else None
+        if kind == "missing" and not facts.helpers:
+            facts.absence = problem.message
+        seconds = self._runner.run(SOLUTION, trial.check).seconds
+        if kind == "timeout" and seconds > trial.check.seconds:
+            facts.error = f"This check could not be run: the reference takes {seconds:.1f} s."
+        # Any code can fail a demand, so only an attempt is said to have a particular mistake.
+        found, target = self._diagnosis(trial), trial.check.target
+        facts.diagnosis = None if found and self._follow_through.non_attempt(target) else found
+
+    def _diagnosis(self, trial: Trial) -> Diagnosis | None:
+        """Under faulty helpers, a pattern in the output may be their doing, so it is not named."""
+        own, on_solution = self._diagnoses.of(trial), self._follow_through.of(trial).on_solution
+        if on_solution is None or (own and own.mistake):
+            return own
+        other = self._diagnoses.of(on_solution)
+        return other if other and (other.mistake or other.credit) else None
+
+    def _vouchers(self, trial: Trial) -> list[NonAttempt]:
+        """The non-attempts that a property rests on, the plainest first (law 5).
+
+        A typed number rests on all the code behind the run that it is said to come from.
+        """
+        judged, called = self._follow_through.non_attempt, self._follow_through.called(trial)
+        found = list(filter(None, map(judged, called))) if trial.check.style == "property" else []
+        for name in called if self._targets[trial.check.target].is_value else ():  # it grows
+            called += [n for n in self.trials.uses(name) if n in self._targets and n not in called]
+            found += [lack for lack in [judged(name)] if lack and lack.kind == "nonsense"]
+        return sorted(found, key=lambda lack: not lack.is_idle)
+
+    def _refuse(self, facts: Facts, lack: NonAttempt | None) -> None:
+        facts.non_attempt, facts.lacking = lack, self._lacking(lack.fault if lack else None)
+
+    def _lacking(self, fault: Fault | None) -> str:
+        promised, given = self.trials.assignment.megabytes, self._runner.megabytes
+        if fault and fault.cause == "library":
+            return f"{fault.message}. That is not installed here, so a person will mark this."
+        if fault and fault.cause == "memory" and given < promised:
+            limits = f"It has {given} MB here, not the assignment's {promised} MB"
+            return f"Your code ran out of memory. {limits}, so staff will mark this."
+        return ""
+
+
+def _takes_other_arguments(trial: Trial) -> bool:
+    """The call did not fit its parameters, or it wants a setting that the check does not pass."""
+    for step in trial.table.steps:
+        cause = step.reply.fault and step.reply.fault.cause
+        has_settings = any(isinstance(argument, dict) for argument in step.call.args)
+        if cause == "arguments" or (cause == "key" and has_settings):
+            return True
+    return False

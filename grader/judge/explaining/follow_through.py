@@ -1,0 +1,180 @@
+"""Whether a target is right in itself, when functions that its check depends on are not (law 4).
+
+Route one runs the student's target on the solution's helpers. Route two runs the solution's target
+on the student's helpers, and asks whether that gives the student's values.
+"""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from msgspec import Struct
+
+from grader.judge.explaining.attempts import Attempts
+from grader.judge.explaining.diagnosis import Diagnoses, is_one_mistake
+from grader.judge.explaining.swaps import Swaps
+from grader.judge.explaining.trials import Trial, Trials, conventions
+from grader.judge.marking.facts import NonAttempt, Verdict
+from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
+from grader.judge.running.table import Table, is_same
+from grader.rubric.checks import Check
+from grader.values.forms import anything
+
+
+class Following(Struct, frozen=True):
+    """What came of following one check through."""
+
+    verdict: Verdict = "wrong"
+    helpers: list[str] = []
+    #: Route one. It has seen the solution's answers, so no value or line of it may be shown.
+    on_solution: Trial | None = None
+
+
+class FollowThrough:
+    def __init__(self, trials: Trials, diagnoses: Diagnoses, attempts: Attempts) -> None:
+        self._trials = trials
+        self._diagnoses = diagnoses
+        self._attempts = attempts
+        self._swaps = Swaps(trials, diagnoses)
+        self._targets = trials.assignment.targets
+        self._found: dict[Trial, Following] = {}
+
+    def of(self, trial: Trial) -> Following:
+        if trial not in self._found:
+            self._found[trial] = Following()  # two checks may each call the other's target
+            self._found[trial] = self._follow(trial)
+        return self._found[trial]
+
+    def non_attempt(self, target: str) -> NonAttempt | None:
+        """A target is an attempt if it is one on its own helpers, or on the solution's."""
+        failed = (trial for trial in self._trials.decisive(target) if not trial.passed)
+        other = next(filter(None, (self.of(trial).on_solution for trial in failed)), None)
+        if other and other.table and not self._attempts.lack(target, other.replacing):
+            return None
+        return self._attempts.lack(target)
+
+    def called(self, trial: Trial) -> list[str]:
+        """The other targets that the check itself calls, such as a gradient check's objective."""
+        root, names = self._targets[trial.check.target].root, {s.target for s in trial.table.steps}
+        return [n for n, t in self._targets.items() if t.root != root and names & {n, t.root}]
+
+    def _follow(self, trial: Trial) -> Following:
+        trials, target, called = self._trials, trial.check.target, self.called(trial)
+        helpers_of, faulty = trials.assignment.helpers_of, trials.is_faulty
+        hung = {
+            s.target for s in trial.table.steps if s.reply.fault and s.reply.fault.kind == "timeout"
+        }
+        slow = [name for name in called if name in hung and not faulty(name)]
+        # What is replaced as a whole needs none of its own helpers replaced.
+        kept = [name for name in called if name not in slow and not faulty(name)]
+        declared = {helper for name in (target, *kept) for helper in helpers_of(name)}
+        undeclared = {name for name in trials.uses(target) if "." not in name} - declared
+        depended_on = declared.union(undeclared, called) - {target}
+        suspects = [n for n in self._targets if n in slow or (n in depended_on and faulty(n))]
+        if not suspects:
+            return Following()
+        inside = [name for name in suspects if name in declared | undeclared]
+        on_solution = self._route_one(trial, suspects, inside)
+        verdict = self._verdict(trial, on_solution, inside)
+        # A time-out is no pass (law 3). Nor may one fetch an answer by calling any wrong function.
+        unexplained = (n for n in inside if n in undeclared and not self._diagnoses.of_target(n))
+        if verdict == "right" and (slow or any(unexplained)):
+            verdict = "unknown"
+        origins = [name for name in suspects if not self._is_excused(name)]
+        return Following(verdict, origins or suspects, on_solution)
+
+    def _is_excused(self, target: str) -> bool:
+        failed = [trial for trial in self._trials.decisive(target) if not trial.passed]
+        return bool(failed) and all(self.of(trial).verdict == "right" for trial in failed)
+
+    def _verdict(self, own: Trial, on_solution: Trial, inside: list[str]) -> Verdict:
+        if on_solution.passed or self._passes_as_the_solution_does(on_solution):
+            return "right"
+        is_refuted = self._is_refuted(own, on_solution)
+        agrees = self._route_two(own, inside)
+        diagnosis = self._diagnoses.of(own)
+        if agrees and is_refuted:
+            theirs = (each for name in inside for each in self._diagnoses.of_target(name))
+            if any(is_one_mistake(diagnosis, each, in_one_question=True) for each in theirs):
+                return "wrong"  # it is written out again, and `sharing` says which target pays
+            # If other helpers change nothing, it has a copy of their mistake. If they do, the
+            # helpers may be hiding a mistake of its own.
+            return "right" if _same_results(own.check, own.table, on_solution.table) else "unknown"
+        if agrees:
+            return "right"
+        if is_refuted or agrees is False or (diagnosis and diagnosis.mistake):
+            return "wrong"
+        return "unknown" if on_solution.table or on_solution.table.error else "only at grading"
+
+    def _route_one(self, own: Trial, suspects: list[str], inside: list[str]) -> Trial:
+        """The first replacement that passes, or else the first that was tried."""
+        tried = []
+        for replacing in self._swaps.candidates(own.check.target, suspects, inside):
+            tried.append(self._trials.of(own.check.original, replacing))
+            if tried[-1].passed or tried[-1].was_cut_short or not tried[0].table.has_asked:
+                break
+        return tried[-1] if tried[-1].passed else tried[0]
+
+    def _passes_as_the_solution_does(self, trial: Trial) -> bool:
+        """A helper in another process draws other random numbers, for the solution too."""
+        if not (trial.expected and trial.table.has_values):
+            return False
+        expected = self._trials.runner.run(SOLUTION, trial.check, _as_declared(trial.replacing))
+        return bool(expected) and not any(trial.table.differences(expected, trial.check.tolerance))
+
+    def _is_refuted(self, own: Trial, on_solution: Trial) -> bool:
+        """Whether route one failed through the target's own fault, and not through the swap."""
+        if not on_solution.failures or any(p and p.deferred for p in on_solution.problems):
+            return False
+        swapped = self._trials.runner.run(SOLUTION, own.check, _as_declared(on_solution.replacing))
+        if not swapped or any(outcome.problem for outcome in swapped.outcomes):
+            return False
+        if not (faults := on_solution.table.faults):
+            return True
+        if any(frame.function in on_solution.replacing for frame in faults[0].frames):
+            return False  # top-level code, which runs only once, has the student's own helper
+        if faults[0].ends_worker:
+            return own.was_cut_short
+        if not faults[0].may_be_refusal:
+            return True
+        # An error may come from a result whose format the handout leaves free, such as a cache.
+        swapped_in = (
+            self._targets[name] for name in on_solution.replacing if name in self._targets
+        )
+        has_free_format = any(anything in target.returns.values() for target in swapped_in)
+        return bool(own.table.faults) and not has_free_format
+
+    def _route_two(self, own: Trial, inside: list[str]) -> bool | None:
+        """None if it cannot be run, or can show nothing."""
+        check, runner, diagnoses = own.check, self._trials.runner, self._diagnoses
+        is_idle = any(lack and lack.is_idle for lack in map(self._attempts.lack, inside))
+        if not inside or own.was_cut_short or not own.table.has_values or is_idle:
+            return None  # that both hang, both raise, or both give a constant proves nothing
+        replacing = {name: Substitute(self._trials.student, name) for name in inside}
+        if check.style == "property":
+            return _same_results(check, own.table, runner.run(SOLUTION, check, replacing)) or None
+        styles = list(conventions(runner.assignment, check.target))
+        # The solution with the helpers' known mistakes is the same run, and a kit has it stored.
+        known = {d.mistake: None for name in inside for d in diagnoses.of_target(name) if d.mistake}
+        stored = diagnoses.reproducers(own, [(*known, *style) for style in styles if known])
+        if next(chain(stored, diagnoses.reproducers(own, styles, replacing)), None) is not None:
+            return True
+        first = runner.outcome(SOLUTION, check, next(iter(own.failures), 0), replacing)
+        return False if first and not first.fault else None
+
+
+def _as_declared(replacing: Replacing) -> Replacing:
+    """The same swap, as it would affect the solution."""
+    return {name: Substitute(SOLUTION, s.name) for name, s in replacing.items() if s.is_inside}
+
+
+def _same_results(check: Check, ours: Table, theirs: Table) -> bool:
+    """A property has no value of its own, so what the target returned in it is compared."""
+    if check.style == "comparison":
+        return ours.is_like(theirs, check.tolerance)
+    own, other = (
+        [step.reply.value for step in table.steps if step.target == check.target]
+        for table in (ours, theirs)
+    )
+    is_alike = ours.is_like(theirs, check.tolerance) and is_same(own, other, check.tolerance)
+    return is_alike and any(value is not None for value in own)

@@ -1,0 +1,140 @@
+"""Finding one mistake in several targets, so that it costs in only one of them (law 4).
+
+The target that loses most pays, so a second mistake can never move the charge to a cheaper one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from grader.judge.explaining.diagnosis import is_one_mistake
+from grader.judge.explaining.follow_through import FollowThrough
+from grader.judge.explaining.trials import Trials
+from grader.judge.marking.facts import Facts, Sharing
+from grader.judge.marking.rules import mark
+from grader.judge.running.session import OutOfTime
+from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
+from grader.rubric.checks import Check
+from grader.values.failure import Problem
+
+
+class Sharers:
+    def __init__(
+        self, trials: Trials, follow_through: FollowThrough, facts: Callable[[Check], Facts]
+    ) -> None:
+        self._trials = trials
+        self._follow_through = follow_through
+        self._facts = facts
+        self._assignment = trials.assignment
+
+    def of(self, facts: Facts) -> Sharing | None:
+        target = facts.check.target
+        if not _loss(facts) or facts.absence or facts.breach:
+            return None
+        if facts.non_attempt:  # it is no attempt because of its failures, so it goes with them
+            is_own = facts.non_attempt.target == target
+            failures = [each for each in self._failures(target) if not each.non_attempt]
+            return self.of(failures[0]) if is_own and failures else None
+        found = []
+        for payer in self._payers(facts):
+            with suppress(OutOfTime):
+                found += [s for other in self._failures(payer) if (s := self._link(facts, other))]
+        return min(found, key=lambda sharing: bool(sharing.code), default=None)
+
+    def _failures(self, target: str) -> list[Facts]:
+        checks = (check for check in self._assignment.checks if check.target == target)
+        return [f for f in map(self._facts, checks) if _loss(f) and (f.problem or f.non_attempt)]
+
+    def _payers(self, facts: Facts) -> Iterator[str]:
+        """The targets that may have this mistake and that lose more, the costliest first."""
+        check, names = facts.check, list(self._assignment.targets)
+        related = {name for name in names if self._code_of(name) & self._code_of(check.target)}
+        if facts.diagnosis:
+            namesakes = (m for m in self._assignment.mistakes if m.name == facts.diagnosis.name)
+            related.update(name for mistake in namesakes for name in mistake.targets)
+            related.update(names if facts.diagnosis.credit and not facts.diagnosis.mistake else ())
+        ranks = {}
+        for name in {*related, check.target}:
+            with suppress(OutOfTime):
+                ranks[name] = round(sum(map(_loss, self._failures(name))), 6), -names.index(name)
+        ranked = sorted(ranks, key=ranks.__getitem__, reverse=True)
+        yield from ranked[: ranked.index(check.target)] if check.target in ranks else ()
+
+    def _link(self, ours: Facts, theirs: Facts) -> Sharing | None:
+        questions = {question.id: question for question in self._assignment.questions}
+        own, other = questions[ours.check.question], questions[theirs.check.question]
+        payer = theirs.check.target
+        if (
+            not theirs.problem
+            or other.option not in (None, own.option)
+            or other.extra_credit > own.extra_credit
+        ):
+            return None  # a loss that may not count pays for nothing else
+        if is_one_mistake(ours.diagnosis, theirs.diagnosis, in_one_question=own is other):
+            return Sharing(payer)
+        suspects = []
+        for name in sorted(self._code_in(ours.check) & self._code_in(theirs.check)):
+            if not self._is_proven_right(name, ours.check):
+                if self._is_cured(name, ours.check, theirs.check):
+                    return Sharing(payer)
+                suspects.append(name)
+        are_named = all(each.diagnosis and each.diagnosis.mistake for each in (ours, theirs))
+        return Sharing(payer, suspects[0]) if suspects and not are_named else None
+
+    def _code_of(self, target: str) -> set[str]:
+        """Its private helpers, its constants and its class, but no other declared function."""
+        root, declared = target.partition(".")[0], self._assignment.targets
+        names = {target, root, *self._trials.uses(target), *self._trials.uses(root)}
+        return {name for name in names if "." in name or name not in declared}
+
+    def _code_in(self, check: Check) -> set[str]:
+        """The code that a check runs in its target, the other methods of its object included."""
+        root = check.target.partition(".")[0]
+        called = {step.target for step in self._trials.of(check).table.steps}
+        own = (name for name in called if name.partition(".")[0] == root)
+        return {code for name in own for code in self._code_of(name)} - {root}
+
+    def _is_proven_right(self, code: str, check: Check) -> bool:
+        """It gives some target right results, or the solution's helper of its name does alike."""
+        for name in self._assignment.targets:
+            if name != code and code in self._code_of(name):
+                trials = self._trials.of_target(name, "comparison")
+                problems = [problem for trial in trials for problem in trial.problems]
+                if None in problems and all(_is_raised_outside(code, p) for p in problems if p):
+                    return True
+        return any(
+            each[code].name == code and not self._changes(check, each)
+            for each in self._counterparts(code, check)
+        )
+
+    def _is_cured(self, code: str, ours: Check, theirs: Check) -> bool:
+        """One of the solution's helpers, in its place, mends our check and matters to theirs."""
+        return any(
+            self._trials.of(ours, each).passed and self._changes(theirs, each)
+            for each in self._counterparts(code, ours)
+        )
+
+    def _counterparts(self, code: str, check: Check) -> Iterator[Replacing]:
+        definition = self._trials.runner.outline(SOLUTION).definitions.get(check.target)
+        names = [n for n in (definition.uses if definition else ()) if "." not in n + code]
+        private = [name for name in names if name not in self._assignment.targets]
+        for name in [code] if code in private else private:
+            yield {**self._base(check), code: Substitute(SOLUTION, name)}
+
+    def _base(self, check: Check) -> Replacing:
+        on_solution = self._follow_through.of(self._trials.of(check)).on_solution
+        return on_solution.replacing if on_solution else {}
+
+    def _changes(self, check: Check, replacing: Replacing) -> bool:
+        before, after = (self._trials.of(check, each) for each in (self._base(check), replacing))
+        return before.was_cut_short or not before.table.is_like(after.table, check.tolerance)
+
+
+def _is_raised_outside(code: str, problem: Problem) -> bool:
+    frames = problem.fault.frames if problem.fault else []
+    return bool(frames) and all(frame.function != code.rpartition(".")[2] for frame in frames)
+
+
+def _loss(facts: Facts) -> float:
+    return mark(facts).lost

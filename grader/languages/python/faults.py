@@ -1,0 +1,110 @@
+"""Turns an exception that a program raised into a fault that its author can read."""
+
+from __future__ import annotations
+
+import errno
+import inspect
+import re
+import traceback
+from collections import ChainMap
+from types import FrameType
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from grader.languages.python.console import Refused
+from grader.languages.python.loading import Loader, Unavailable
+from grader.program import Cause, Fault
+from grader.result import Frame
+from grader.sandbox.wire import MAX_FRAMES, MAX_TEXT
+from grader.values.packing import Unsendable, valid_text
+
+_CONFINED = (
+    "While it is graded, your code can use only the files in its own folder, "
+    "and cannot use the network or start other processes."
+)
+_ADVICE = {
+    errno.EPERM: _CONFINED,
+    errno.EACCES: _CONFINED,
+    errno.EFBIG: "Your code wrote a larger file than grading allows.",
+}
+_CAUSES: list[tuple[Any, Cause]] = [
+    (NameError | ImportError, "name"),
+    (KeyError, "key"),
+    (Refused, "keyboard"),
+]
+
+
+def describe(exception: BaseException, loader: Loader) -> Fault:
+    if isinstance(exception, Unavailable):
+        return msgspec.structs.replace(exception.fault, cause="name")
+    frames = _frames(exception, loader)
+    if isinstance(exception, NotImplementedError) and _raised_by_program(exception, loader):
+        name = f"`{frames[-1].function}`" if frames[-1].function else "This"
+        return Fault("missing", f"{name} is not implemented yet.", frames)
+    if isinstance(exception, MemoryError):
+        return Fault("crashed", "Your code ran out of memory.", frames, "memory")
+    message = valid_text(_message(exception, loader)[:MAX_TEXT])
+    return Fault("error", message, frames, _cause(exception, frames, loader))
+
+
+def _cause(exception: BaseException, frames: list[Frame], loader: Loader) -> Cause | None:
+    if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):
+        return "library"
+    if isinstance(exception, TypeError | AttributeError) and not frames:
+        return "arguments"
+    return next((cause for types, cause in _CAUSES if isinstance(exception, types)), None)
+
+
+def _message(exception: BaseException, loader: Loader) -> str:
+    if isinstance(exception, Refused):
+        return str(exception)
+    if isinstance(exception, Unsendable):
+        return f"The value that your code gave {exception}, so it cannot be checked."
+    if isinstance(exception, SystemExit):
+        return "Your code called `exit()`, which ends the program, instead of returning a value."
+    try:
+        message = loader.explain(exception)
+    except Exception:  # the program's own `__str__`
+        message = type(exception).__name__
+    if isinstance(exception, RecursionError):
+        return f"{message}. A function keeps calling itself and never reaches a base case."
+    if isinstance(exception, OSError) and exception.errno in _ADVICE:
+        return f"{message}. {_ADVICE[exception.errno]}"
+    return message
+
+
+def _raised_by_program(exception: BaseException, loader: Loader) -> bool:
+    """A library's NotImplementedError is an error like any other."""
+    *_, (frame, line) = traceback.walk_tb(exception.__traceback__)
+    return _locate(frame, line, loader) is not None
+
+
+def _locate(frame: FrameType, line: int, loader: Loader) -> Frame | None:
+    return loader.frame(frame.f_code.co_filename, line or 1, frame.f_code.co_name)
+
+
+def _frames(exception: BaseException, loader: Loader) -> list[Frame]:
+    """Each line once, however often recursion passed through it."""
+    places = {
+        (frame.f_code, line): frame for frame, line in traceback.walk_tb(exception.__traceback__)
+    }
+    frames = []
+    for (_, line), live in places.items():
+        if frame := _locate(live, line, loader):
+            frames.append(msgspec.structs.replace(frame, shapes=_shapes(frame.text, live)))
+    return frames[-MAX_FRAMES:]
+
+
+def _shapes(line: str, frame: FrameType) -> dict[str, str]:
+    """Looks names up, `self.W` too, without running any of the program's code."""
+    scope = ChainMap(dict(frame.f_locals), frame.f_globals)
+    shapes = {}
+    for name, attribute in re.findall(r"(?<![\w.])([^\W\d]\w*)(?:\.(\w+))?", line.split("#")[0]):
+        value = scope.get(name)
+        if attribute and not isinstance(value, np.ndarray):
+            name, value = f"{name}.{attribute}", inspect.getattr_static(value, attribute, None)
+        if isinstance(value, np.ndarray):
+            shapes[name] = str(value.shape)
+    return shapes

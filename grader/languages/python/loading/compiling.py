@@ -1,0 +1,63 @@
+"""Turns a file's statements into code, in the dialect that the file was written in."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import copy
+import sys
+import traceback
+import warnings
+from types import CodeType
+from typing import Any
+
+from grader.languages.python.loading import dialect, rewriting, syntax
+from grader.languages.python.loading.faults import UNREADABLE, Unavailable
+from grader.languages.python.loading.source import Source
+
+
+class Compiler:
+    def __init__(self, source: Source, among_python2: bool) -> None:
+        """`among_python2` says that other graded files of the program are Python 2."""
+        self._source = source
+        self.builtins: dict[str, Any] = {}
+        self._legacy: ast.NodeTransformer | None = None
+        if source.accepts_python2:
+            from grader.languages.python.loading import legacy
+
+            body = [statement.node for statement in source.statements]
+            python3 = dialect.needs_python3(body)
+            python2 = (source.is_python2 or among_python2) and not python3
+            self.builtins = legacy.builtins(python2, python3)
+            self._legacy = legacy.Rewriter(python2 and not dialect.asks_for_true_division(body))
+
+    def compile(self, node: ast.stmt) -> CodeType:
+        source = self._source
+        if fault := source.errors.get(node.lineno):
+            raise Unavailable(fault)
+        # An annotation must not cost an import, but a dataclass reads its own.
+        reads_annotations = isinstance(node, ast.ClassDef) and node.decorator_list
+        flags = 0 if reads_annotations else __future__.annotations.compiler_flag
+        if "annotations" in source.text and self._postpones_annotations():
+            flags = __future__.annotations.compiler_flag
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # such as `x is 0`
+                module = ast.Module([self._rewritten(node)], [])
+                code: CodeType = compile(module, source.filename, "exec", flags, dont_inherit=True)
+                return code
+        except UNREADABLE as error:  # such as `break` outside a loop, which the parser lets by
+            if len(traceback.extract_stack()) > sys.getrecursionlimit() // 2:
+                raise  # the program's own recursion has left the compiler no room
+            last = node.end_lineno or node.lineno
+            raise Unavailable(source.fault(error, syntax.first_line(node), last)) from None
+
+    def _postpones_annotations(self) -> bool:
+        future = syntax.Imported("__future__", "annotations")
+        return any(future in s.binds.get("annotations", []) for s in self._source.statements)
+
+    def _rewritten(self, node: ast.stmt) -> ast.stmt:
+        if self._legacy or rewriting.needs_rewriting(self._source.code(node)):
+            node = copy.deepcopy(node)
+            rewriting.rewrite(node)
+        return self._legacy.visit(node) if self._legacy else node

@@ -1,0 +1,125 @@
+"""A program's Python files, and which of them an import means."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import sys
+from functools import cache
+from importlib.util import find_spec
+
+from grader.languages.python.loading.source import Source
+from grader.program import Program
+
+_COPY_MARK = re.compile(r"(?: ?\(\d+\)|-\d+|-[\da-f]{8}-[\da-f-]{27}|(?: - | |-)copy ?\d*)+$")
+_DRAFT_WORDS = {"old", "backup", "backups", "bak", "draft", "drafts", "checkpoint"}
+
+
+def plain_stem(stem: str) -> str:
+    """A file's name without its case, or what a browser or a file manager adds to a copy."""
+    return _COPY_MARK.sub("", stem.lower()).removeprefix("copy of ")
+
+
+def is_draft(path: str) -> bool:
+    return not _DRAFT_WORDS.isdisjoint(re.findall("[a-z]+", path.lower()))
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+@cache
+def _is_library(root: str) -> bool:
+    if root in sys.stdlib_module_names or root in sys.modules:
+        return True
+    spec = find_spec(root)
+    return spec is not None and spec.origin is not None
+
+
+class Files:
+    def __init__(self, program: Program) -> None:
+        wanted = frozenset(name for w in program.wanted for name in (w.name, *w.aliases))
+        self.own = [
+            Source(path, content, wanted, accepts_python2=program.python2)
+            for path, content in sorted(program.files.items())
+            if path.endswith((".py", ".ipynb"))
+        ]
+        self.given = [
+            Source(path, content, wanted, given=True)
+            for path, content in sorted(program.given.items())
+            if path.endswith(".py")
+        ]
+        # Modules that the work may have been in, before it was renamed or pasted together.
+        self._expected = wanted | {stem_of(w.file) for w in program.wanted}
+        self._folders = {part for path in program.files for part in path.split("/")[:-1]}
+        self._empty: dict[str, Source] = {}
+
+    def module(self, importer: Source, name: str, level: int = 0) -> Source | None:
+        """The file that `import name` means, or None if it is a library's."""
+        if not name:
+            return self.package(importer.folder)
+        *folders, last = name.split(".")
+        found = self._nearest(importer, last, folders)
+        if found and (folders or level or f"{importer.folder}/".startswith(_prefix(found))):
+            return found
+        if not folders and (given := self._given_module(last)) and given is not importer:
+            return found or given
+        if not level and _is_library(folders[0] if folders else last):
+            return None
+        if found := found or self._nearest(importer, last, []) or self._given_module(last):
+            return found
+        if last in self._expected or last in self._folders:
+            return self.package(name.replace(".", "/"))
+        return None
+
+    def enclosing_package(self, importer: Source, name: str, members: list[str]) -> Source | None:
+        """For `from q3 import utils`, when `utils` was handed in without its folder."""
+        if _is_library(name.partition(".")[0]):
+            return None
+        own = any(self._nearest(importer, m, []) or self._given_module(m) for m in members)
+        return self.package(name.replace(".", "/")) if own else None
+
+    def package(self, folder: str) -> Source:
+        """An empty `__init__.py`."""
+        return self._empty.setdefault(folder, Source(posixpath.join(folder, "__init__.py")))
+
+    def submodule(self, package: Source, name: str) -> Source | None:
+        return self.module(package, name, level=1) if package.stem == "__init__" else None
+
+    def shadowed(self, source: Source) -> Source | None:
+        """The given file that the student's file of the same name stands in front of."""
+        return None if source.given else self._given_module(plain_stem(source.stem))
+
+    def helper(self, name: str) -> Source | None:
+        """The file that holds a given helper, or a function that has a file to itself."""
+        places = [s for s in self.own if s.stem == name or self.shadowed(s)] + self.given
+        defines = re.compile(rf"^(?:def|class) +{re.escape(name)}\b", re.M)
+        return next((source for source in places if defines.search(source.text)), None)
+
+    def _given_module(self, name: str) -> Source | None:
+        return next((source for source in self.given if source.stem.lower() == name.lower()), None)
+
+    def _nearest(self, importer: Source, name: str, folders: list[str]) -> Source | None:
+        def matches(source: Source) -> bool:
+            *parts, stem = _module_path(source)
+            in_place = not folders or parts[-len(folders) :] == folders
+            return in_place and plain_stem(stem) == name.lower()
+
+        def distance(source: Source) -> tuple[object, ...]:
+            shared = posixpath.commonpath([source.folder, importer.folder])
+            depth = source.path.count("/")
+            draft = is_draft(source.path) and source.folder != importer.folder
+            return draft, -len(shared), source.stem != name, source.is_notebook, depth
+
+        others = (source for source in self.own if source is not importer and matches(source))
+        return min(others, key=distance, default=None)
+
+
+def _module_path(source: Source) -> list[str]:
+    folders = source.folder.split("/")
+    return folders if source.stem == "__init__" else [*folders, source.stem]
+
+
+def _prefix(source: Source) -> str:
+    """The folder from which a plain import reaches it."""
+    return "".join(f"{part}/" for part in _module_path(source)[:-1] if part)

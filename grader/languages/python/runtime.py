@@ -1,0 +1,171 @@
+"""Carries out calls on a Python program. Knows nothing of processes, channels or limits."""
+
+from __future__ import annotations
+
+import inspect
+import mmap
+import os
+import random
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial, reduce
+from pkgutil import resolve_name
+from types import CodeType
+from typing import Any, cast
+
+import msgspec
+import numpy as np
+import numpy.random
+
+from grader.languages.python.console import Console
+from grader.languages.python.faults import describe
+from grader.languages.python.loading import Loader, Unavailable
+from grader.languages.watch import Recorder, noting_uncalled
+from grader.program import Fault, Outline, Program
+from grader.result import Frame
+from grader.sandbox.protocol import Call, Reply, StandIns
+from grader.sandbox.wire import Place
+from grader.values.packing import Packer, Unsendable
+
+_entropy = random.Random()
+
+
+class PythonRuntime:
+    """The working folder must hold the program's data: see `scratch.furnish`."""
+
+    def __init__(self, program: Program) -> None:
+        self._loader = Loader(program)
+        self._objects: list[Any] = []
+        self._folder = os.getcwd() + os.sep
+        self._draws = False
+        self._reserve = mmap.mmap(-1, 8 << 20)  # given up to report that memory has run out
+        _seed(0)
+
+    @property
+    def outline(self) -> Outline:
+        return self._loader.outline
+
+    def locate(self, places: Sequence[Place]) -> list[Frame]:
+        return [frame for place in places if (frame := self._loader.frame(*place))]
+
+    def execute(self, call: Call, stand_ins: StandIns) -> Reply:
+        """Like `perform`, but what the program raises or prints goes into the reply."""
+        reply = Reply()
+        with Console() as console:
+            try:
+                self.perform(call, stand_ins, reply)
+            except BaseException as exception:
+                if isinstance(exception, MemoryError):
+                    self._reserve.close()
+                reply.fault = self.fault(exception)
+        reply.printed = console.text()
+        return reply
+
+    def fault(self, exception: BaseException) -> Fault:
+        fault = describe(exception, self._loader)
+        fault.message = fault.message.replace(self._folder, "")  # it differs from run to run
+        return fault
+
+    def perform(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
+        """Fill in `reply`, or raise. Its value is the program's own object, not yet plain data."""
+        before = [_fingerprint(argument) for argument in call.args]
+        if stand_ins or call.watch or call.required or call.figures != "none" or self._draws:
+            self._act_observed(call, stand_ins, reply)
+        else:
+            reply.value = self._act(call, reply)
+        if not self._draws and call.figures == "none":
+            pyplot = sys.modules.get("matplotlib.pyplot")
+            self._draws = bool(pyplot and pyplot.get_fignums())
+        if call.action == "new":
+            self._objects.append(reply.value)
+            reply.value = len(self._objects) - 1
+        after = [_fingerprint(argument) for argument in call.args]
+        if after != before:
+            reply.changed = [place for place, mark in enumerate(after) if mark != before[place]]
+
+    def _act_observed(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
+        with ExitStack() as stack:
+            for name, function in stand_ins.items():
+                stack.enter_context(self._loader.patch(name, partial(_standing_in, function)))
+            for name in call.watch:
+                recorder = stack.enter_context(Recorder(name, call, reply))
+                stack.enter_context(self._loader.patch(name, recorder.wrap))
+            if call.figures != "none" or self._draws:  # unasked too, to spare it the rendering
+                from grader.figures.drawn import Drawn  # most calls never need matplotlib
+
+                drawn = Drawn(pictures=call.figures == "pictures")
+                stack.enter_context(drawn.recording())
+            if call.required:
+                # One that the judge answers for leaves no trace.
+                traced = {n: self._code_of(n) for n in call.required if n not in stand_ins}
+                stack.enter_context(noting_uncalled(traced, reply))
+            reply.value = self._act(call, reply)
+            if call.figures != "none":
+                reply.figures = drawn.figures(reply.value)
+
+    def _code_of(self, name: str) -> CodeType | None:
+        """The code of the program's function or a library's, if it is written in Python."""
+        root, *attributes = name.split(".")
+        with suppress(Exception):
+            try:
+                function = reduce(getattr, attributes, self._loader.resolve(root))
+            except Unavailable:
+                function = resolve_name(name)
+            if not hasattr(function, "cache_info"):  # a cached one may be called and not entered
+                return cast(CodeType, inspect.unwrap(function).__code__)
+        return None
+
+    def _act(self, call: Call, reply: Reply) -> Any:
+        if call.on is None:
+            target = self._loader.resolve(call.name)
+        elif call.action == "set":
+            return setattr(self._objects[call.on], call.name, call.args[0])
+        else:
+            target = getattr(self._objects[call.on], call.name)
+        if call.action == "get":
+            return target
+        if call.seed is not None:  # after loading, which may run the program's own seeding
+            _seed(call.seed)
+
+        def note_overflow(*_: object) -> None:
+            reply.overflowed = True
+
+        with np.errstate(over="call", divide="call", invalid="ignore", call=note_overflow):
+            return target(*call.args, **call.kwargs)
+
+
+def _standing_in(replacement: Callable[..., Any], original: Any) -> Callable[..., Any]:
+    """The replacement gets each argument in its place, however the program passes it."""
+    if not inspect.isfunction(original):
+        return replacement
+    signature = inspect.signature(original)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        return replacement(*bound.args, **bound.kwargs)
+
+    return call
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    _entropy.seed(seed)
+    # Where NumPy asks the system for entropy, as `default_rng()` does.
+    vars(np.random.bit_generator)["randbits"] = _entropy.getrandbits
+
+
+def _fingerprint(argument: object) -> object:
+    """Differs if the argument has changed. None for one that cannot change."""
+    if isinstance(argument, np.ndarray):
+        return argument.shape, argument.tobytes()
+    if not isinstance(argument, (list, tuple, dict)):
+        return None
+    packer = Packer(bounded=False)
+    try:
+        packer.add(argument)
+    except Unsendable:
+        return "changed"
+    return msgspec.msgpack.encode(packer.tokens), packer.blob

@@ -1,0 +1,101 @@
+"""A Python worker: load one program, then answer calls until the judge leaves."""
+
+from __future__ import annotations
+
+import encodings.utf_8_sig  # noqa: F401  (every worker needs it, so the server imports it)
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from importlib import import_module
+from os import _exit
+from time import process_time_ns as _clock  # bound now, in case the program patches `time`
+from typing import Any, NoReturn
+
+import msgspec
+import numpy as np
+
+from grader.languages.python.runtime import PythonRuntime
+from grader.program import Outline, Program
+from grader.sandbox import wire
+from grader.sandbox.channel import Channel
+from grader.sandbox.heavy import ImportNotifier
+from grader.sandbox.protocol import Reply
+from grader.values.packing import Unsendable
+
+
+def preload(module: str) -> None:
+    """Import a slow module in the fork server, and do what its first use would."""
+    import_module(module)
+    if module == "grader.languages.python.loading.python2":
+        sys.modules[module].convert("")  # builds its grammar
+    if module == "matplotlib.pyplot":
+        import_module("matplotlib.backends.backend_agg")
+        import_module("grader.figures.drawn")
+        # Before 3.11, matplotlib also finds the system's fonts, which a worker cannot read.
+        fonts = sys.modules["matplotlib.font_manager"].fontManager
+        own = sys.modules["matplotlib"].get_data_path()
+        fonts.ttflist = [font for font in fonts.ttflist if font.fname.startswith(own)]
+
+
+def serve(
+    channel: Channel, program: Program, room_to_import: Callable[[], AbstractContextManager[None]]
+) -> NoReturn:
+    @contextmanager
+    def importing(module: str) -> Iterator[None]:
+        channel.send(wire.Importing(_clock(), module))
+        try:
+            with room_to_import():
+                yield
+        finally:
+            channel.send(wire.Importing(_clock()))
+
+    warnings.simplefilter("ignore")
+    sys.argv[:] = ["program"]
+    runtime = _load(program, channel)
+    ImportNotifier(importing).install()
+    while True:
+        message, values = channel.receive()
+        if isinstance(message, wire.Locate):
+            channel.send(wire.Located(runtime.locate(message.places)))
+            continue
+        stand_ins = {name: partial(_ask, channel, name) for name in message.stand_ins}
+        for call in message.calls:
+            call.args, call.kwargs = values.take(), values.take()
+            reply = runtime.execute(call, stand_ins)
+            try:
+                _answer(channel, reply)
+            except BaseException as exception:  # turning a value into data runs its methods
+                _answer(channel, Reply(fault=runtime.fault(exception), printed=reply.printed))
+
+
+def _load(program: Program, channel: Channel) -> PythonRuntime:
+    try:
+        known = len(sys.modules)
+        runtime = PythonRuntime(program)
+        modules = [name for name in list(sys.modules)[known:] if name.startswith("grader.")]
+        channel.send(wire.Loaded(runtime.outline, _clock(), modules))
+    except (MemoryError, RecursionError):
+        _exit(1)  # the program's doing, like any other way of killing the parser
+    except Exception:
+        channel.send(wire.Loaded(Outline(), _clock(), failure=traceback.format_exc()))
+        _exit(1)
+    return runtime
+
+
+def _ask(channel: Channel, name: str, /, *args: object, **kwargs: object) -> Any:
+    channel.send(wire.Ask(name), args, kwargs)
+    return channel.receive()[1].take()
+
+
+def _answer(channel: Channel, reply: Reply) -> None:
+    figures = None
+    if reply.figures:
+        figures = np.frombuffer(msgspec.msgpack.encode(reply.figures), np.uint8)
+        if figures.size > wire.MAX_FIGURES:
+            raise Unsendable("is too large")
+    facts = reply.printed, reply.changed, reply.overflowed, reply.counts, reply.uncalled
+    answer = wire.Answer(_clock(), reply.fault, *facts)
+    channel.send(answer, reply.value, wire.pooled(reply.watched), figures)

@@ -1,0 +1,207 @@
+"""A question, and the ways of adding a check to it."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Protocol, TypedDict
+
+from grader.errors import AssignmentError
+from grader.program import Rule
+from grader.result import Question
+from grader.rubric.checks import Body, Check, Style
+from grader.rubric.recipes import Recipe, no_input
+from grader.rubric.targets import Target
+from grader.values.kind import ATOL, RTOL, Tolerance
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+DEFAULT_CASES: dict[Style, int] = {"comparison": 100, "property": 10}
+
+
+class Owner(Protocol):
+    """What a part needs of its assignment."""
+
+    seconds: float
+    checks: list[Check]
+    rules: list[Rule]
+    unapplied: list[str]
+
+    def add(self, check: Check) -> None: ...
+
+    def target(self, name: str) -> Target: ...
+
+
+class Options(TypedDict, total=False):
+    cases: int
+    seconds: float
+    public: bool
+
+
+class Part:
+    """A numbered part of the handout. Its points are the sum of its checks'."""
+
+    def __init__(self, assignment: Owner, question: Question) -> None:
+        self._assignment = assignment
+        self._question = question
+
+    def matches(
+        self,
+        target: str,
+        recipe: Recipe = no_input,
+        *,
+        points: float,
+        output: str | None = None,
+        title: str = "",
+        rtol: float = RTOL,
+        atol: float = ATOL,
+        **options: Unpack[Options],
+    ) -> None:
+        """The function gives what the reference does on the recipe's cases, or the value is it."""
+        declared = self._assignment.target(target)
+        if "." in target:
+            raise AssignmentError(f"{target} is a method: use `compares` and make the object")
+        if output is not None and output not in declared.returns:
+            raise AssignmentError(f"{target} has no output {output!r}")
+        subject = " and ".join(f"`{name}`" for name in ([output] if output else declared.returns))
+        name = output or "values"
+        if any(c.id == f"{self._question.id}.{target}.{name}" for c in self._assignment.checks):
+            name += f"_on_{recipe.name}"
+        title = title or f"The value of {subject}"
+        check = self._add("comparison", target, name, title, points, recipe, None, options)
+        check.output, check.tolerance = output, _tolerance(rtol, atol)
+
+    def compares(
+        self,
+        target: str,
+        recipe: Recipe = no_input,
+        *,
+        points: float,
+        rtol: float = RTOL,
+        atol: float = ATOL,
+        **options: Unpack[Options],
+    ) -> Callable[[Body], Body]:
+        """Decorate `observe(code, *case)`, which must give the same for student and reference."""
+        self._assignment.unapplied.append(target)
+
+        def add(body: Body) -> Body:
+            self._assignment.unapplied.remove(target)
+            name, title = body.__name__, _title(body)
+            check = self._add("comparison", target, name, title, points, recipe, body, options)
+            if check.needs_reference:
+                raise AssignmentError(f"{name} is run on the reference already: use `holds`")
+            check.tolerance = _tolerance(rtol, atol)
+            return body
+
+        return add
+
+    def holds(
+        self, target: str, recipe: Recipe = no_input, *, points: float, **options: Unpack[Options]
+    ) -> Callable[[Body], Body]:
+        """Decorate `property(student, *case)`, which fails through `expect` or `require`.
+
+        With a parameter `reference` after the case, it runs only at grading.
+        """
+        self._assignment.unapplied.append(target)
+
+        def add(body: Body) -> Body:
+            self._assignment.unapplied.remove(target)
+            self._add(
+                "property", target, body.__name__, _title(body), points, recipe, body, options
+            )
+            return body
+
+        return add
+
+    def no_loops(self, target: str, *, points: float) -> None:
+        """The function is vectorised: comprehensions and `np.vectorize` count as loops."""
+        self._rule(Rule("no_loops", (target,)), "Has no loops", points)
+
+    def must_call(self, target: str, helpers: Sequence[str], *, points: float) -> None:
+        require_lists(helpers=helpers)
+        title = "Calls " + ", ".join(f"`{helper}`" for helper in helpers)
+        self._rule(Rule("must_call", (target,), tuple(helpers)), title, points)
+
+    def prose(self, name: str, title: str, *, points: float) -> None:
+        """Left to a person, whose guide is `GUIDES["QUESTION.name"]` in `marking.py`."""
+        question = self._question.id
+        self._assignment.add(
+            Check(
+                id=f"{question}.{name}",
+                question=question,
+                target="",
+                title=title,
+                style="prose",
+                kind="prose",
+                points=points,
+            )
+        )
+
+    def _rule(self, rule: Rule, title: str, points: float) -> None:
+        self._assignment.rules.append(rule)
+        self._add("rule", rule.targets[0], rule.kind, title, points, no_input, None, {}).rule = rule
+
+    def _add(
+        self,
+        style: Style,
+        target: str,
+        name: str,
+        title: str,
+        points: float,
+        recipe: Recipe,
+        body: Body | None,
+        options: Options,
+    ) -> Check:
+        declared = self._assignment.target(target)
+        if not isinstance(recipe, Recipe):
+            raise AssignmentError(f"{recipe!r} is not a recipe: decorate it with `@recipe(...)`")
+        if unknown := set(options) - set(Options.__annotations__):
+            raise AssignmentError(f"a check has no option {min(unknown)!r}")
+        needs_reference = body is not None and "reference" in inspect.signature(body).parameters
+        # The stored output of a comparison on a typed value would be the answer itself.
+        reveals_answer = declared.is_value and style == "comparison"
+        check = Check(
+            id=f"{self._question.id}.{target}.{name}",
+            question=self._question.id,
+            target=target,
+            title=title,
+            style=style,
+            kind=declared.kind,
+            points=points,
+            recipe=recipe,
+            cases=options.get("cases", DEFAULT_CASES[style]) if recipe.is_random else 1,
+            body=body,
+            seconds=options.get("seconds", self._assignment.seconds),
+            needs_reference=needs_reference,
+            public=options.get("public", True) and not needs_reference and not reveals_answer,
+        )
+        self._assignment.add(check)
+        return check
+
+
+def require_lists(**options: Sequence[str]) -> None:
+    """A string would pass for a list of its letters."""
+    for option, names in options.items():
+        if isinstance(names, str):
+            raise AssignmentError(f"`{option}` takes a list, as in `[{names!r}]`")
+
+
+def require_amounts(**options: object) -> None:
+    """NaN would pass every other test of a number, and spread to the mark."""
+    for option, amount in options.items():
+        if not (isinstance(amount, Real) and math.isfinite(amount) and not amount < 0):
+            raise AssignmentError(f"`{option}` should be a number, 0 or more, not {amount!r}")
+
+
+def _tolerance(rtol: float, atol: float) -> Tolerance:
+    require_amounts(rtol=rtol, atol=atol)
+    return Tolerance(rtol, atol)
+
+
+def _title(body: Body) -> str:
+    if not body.__doc__:
+        raise AssignmentError(f"the check {body.__name__} needs a docstring, which is its title")
+    return " ".join(body.__doc__.strip().split("\n\n")[0].split()).removesuffix(".")

@@ -1,1 +1,0 @@
-"""Runs .m files: a worker is confined as usual, and then becomes `octave-cli`."""

@@ -1,0 +1,70 @@
+"""None, truth values, strings and numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from grader.result import Shown
+from grader.values import forms
+from grader.values.failure import reject
+from grader.values.kind import Part, Tolerance, ValueKind, brief, mismatch
+
+_MOST_DIGITS = 250  # in base 16; a longer integer fits in no float, and arrives as infinity
+
+
+class Scalars(ValueKind):
+    """Only complex numbers and integers beyond 64 bits need parts to travel."""
+
+    types = (type(None), bool, str, int, float, complex, np.generic)
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        return [value.real, value.imag] if isinstance(value, complex) else [f"{value:x}"]
+
+    def whole(self, cls: type, parts: list[Any]) -> Any:
+        if cls is complex:
+            return complex(*map(float, parts))
+        (digits,) = parts
+        if len(digits) > _MOST_DIGITS:
+            return -np.inf if digits[0] == "-" else np.inf
+        return int(digits, 16)
+
+    def compare(
+        self, actual: Any, expected: Any, name: str, tolerance: Tolerance
+    ) -> Iterable[Part]:
+        if isinstance(expected, complex | np.complexfloating):
+            return complex_parts(actual, expected, name)
+        if isinstance(expected, bool | np.bool_):
+            actual = forms.flag(actual, name)
+        elif isinstance(expected, str) and not isinstance(actual, str):
+            reject(name, actual, f"should be a string, but is {forms.describe(actual)}")
+        elif expected is None and actual is not None:
+            reject(name, actual, f"should be None, but is {forms.describe(actual)}")
+        elif not isinstance(expected, str | None):
+            is_integer = isinstance(expected, int | np.integer)
+            number = forms.scalar(actual, name)
+            is_exact = is_integer and type(actual) is int  # a float would drop its last digits
+            actual, expected = (actual, int(expected)) if is_exact else (number, float(expected))
+            if not tolerance.within(actual, expected, is_integer):
+                raise mismatch(name, actual, expected, tolerance.describe(is_integer))
+            return ()
+        if actual != expected:
+            raise mismatch(name, actual, expected)
+        return ()
+
+    def show(self, name: str, value: Any, differing: Any) -> Shown:
+        return Shown(name, spelling(value))
+
+
+def complex_parts(actual: Any, expected: Any, name: str) -> list[Part]:
+    real = getattr(actual, "real", actual)
+    imaginary = getattr(actual, "imag", np.zeros(np.shape(expected)))
+    return [(real, expected.real, f"{name}.real"), (imaginary, expected.imag, f"{name}.imag")]
+
+
+def spelling(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return f"{value:.6g}"
+    return brief.repr(value.item() if isinstance(value, np.generic) else value)
