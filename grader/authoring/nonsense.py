@@ -16,10 +16,12 @@ import numpy as np
 
 def _garbling(draw: Callable[[int, int], Any], function: Callable[..., Any]) -> Callable[..., Any]:
     def garble(value: Any, size: int) -> Any:
-        if isinstance(value, list | tuple):
+        if isinstance(value, list | tuple | set):
             return [garble(entry, size + place) for place, entry in enumerate(value)]
         if isinstance(value, dict):
             return {key: garble(entry, size) for key, entry in value.items()}
+        if isinstance(value, str):
+            return f"{draw(1, size)[0]:.3f}"
         if not isinstance(value, np.ndarray | np.generic | int | float):
             return value
         array = np.asarray(value)

@@ -132,11 +132,13 @@ class Explainer:
             self._refuse(facts, vouchers[0])
             return
         twin = self._twin(trial) if trial.passed else None
+        facts.problem = None if trial.passed else telling_failure(trial)[2]
         if not trial.passed or vouchers or twin:
             following = follow_through.of(trial)
             facts.helpers, facts.verdict = following.helpers, following.verdict
-        if facts.verdict != "right" and not trial.passed:
-            self._explain(facts, trial)
+            facts.is_doubtful = following.is_doubtful
+        if facts.verdict != "right" and facts.problem:
+            self._explain(facts, trial, facts.problem)
         elif facts.verdict != "right" and twin:
             facts.verdict, (name, facts.diagnosis) = "wrong", twin
             facts.problem = Problem(f"This holds only because `{name}` has the same mistake.")
@@ -159,9 +161,8 @@ class Explainer:
                         return name, ours
         return None
 
-    def _explain(self, facts: Facts, trial: Trial) -> None:
+    def _explain(self, facts: Facts, trial: Trial, problem: Problem) -> None:
         """The failure is not excused, or not yet."""
-        facts.problem = problem = telling_failure(trial)[2]
         facts.lacking = next(filter(None, map(self._lacking, trial.table.faults)), "")
         facts.takes_other_arguments = _takes_other_arguments(trial)
         kind = problem.fault.kind if problem.fault else None

@@ -25,6 +25,7 @@ class Following(Struct, frozen=True):
     """What came of following one check through."""
 
     verdict: Verdict = "wrong"
+    is_doubtful: bool = False
     helpers: list[str] = []
     #: Route one. It has seen the solution's answers, so no value or line of it may be shown.
     on_solution: Trial | None = None
@@ -75,36 +76,35 @@ class FollowThrough:
             return Following()
         inside = [name for name in suspects if name in declared | undeclared]
         on_solution = self._route_one(trial, suspects, inside)
-        verdict = self._verdict(trial, on_solution, inside)
+        verdict, is_doubtful = self._verdict(trial, on_solution, inside)
         # A time-out is no pass (law 3). Nor may one fetch an answer by calling any wrong function.
         unexplained = (n for n in inside if n in undeclared and not self._diagnoses.of_target(n))
-        if verdict == "right" and (slow or any(unexplained)):
-            verdict = "unknown"
+        is_doubtful = verdict == "right" and (is_doubtful or bool(slow) or any(unexplained))
         origins = [name for name in suspects if not self._is_excused(name)]
-        return Following(verdict, origins or suspects, on_solution)
+        return Following(verdict, is_doubtful, origins or suspects, on_solution)
 
     def _is_excused(self, target: str) -> bool:
         failed = [trial for trial in self._trials.decisive(target) if not trial.passed]
         return bool(failed) and all(self.of(trial).verdict == "right" for trial in failed)
 
-    def _verdict(self, own: Trial, on_solution: Trial, inside: list[str]) -> Verdict:
+    def _verdict(self, own: Trial, on_solution: Trial, inside: list[str]) -> tuple[Verdict, bool]:
+        """The verdict, and whether the two routes disagree about it."""
         if on_solution.passed or self._passes_as_the_solution_does(on_solution):
-            return "right"
-        is_refuted = self._is_refuted(own, on_solution)
-        agrees = self._route_two(own, inside)
+            return "right", False
+        is_refuted, agrees = self._is_refuted(own, on_solution), self._route_two(own, inside)
         diagnosis = self._diagnoses.of(own)
-        if agrees and is_refuted:
-            theirs = (each for name in inside for each in self._diagnoses.of_target(name))
-            if any(is_one_mistake(diagnosis, each, in_one_question=True) for each in theirs):
-                return "wrong"  # it is written out again, and `sharing` says which target pays
-            # If other helpers change nothing, it has a copy of their mistake. If they do, the
-            # helpers may be hiding a mistake of its own.
-            return "right" if _same_results(own.check, own.table, on_solution.table) else "unknown"
-        if agrees:
-            return "right"
+        theirs = (each for name in inside for each in self._diagnoses.of_target(name))
+        # With a copy of a helper's known mistake it is wrong, and `sharing` says which one pays.
+        is_copy = is_refuted and any(
+            is_one_mistake(diagnosis, each, in_one_question=True) for each in theirs
+        )
+        if agrees and not is_copy:
+            # If it calls the helpers and still fails on the solution's, its own may hide a mistake.
+            return "right", is_refuted and on_solution.table.has_asked
         if is_refuted or agrees is False or (diagnosis and diagnosis.mistake):
-            return "wrong"
-        return "unknown" if on_solution.table or on_solution.table.error else "only at grading"
+            return "wrong", False
+        was_tried = on_solution.table or on_solution.table.error
+        return "unknown" if was_tried else "only at grading", False
 
     def _route_one(self, own: Trial, suspects: list[str], inside: list[str]) -> Trial:
         """The first replacement that passes, or else the first that was tried."""
@@ -170,8 +170,6 @@ def _as_declared(replacing: Replacing) -> Replacing:
 
 def _same_results(check: Check, ours: Table, theirs: Table) -> bool:
     """A property has no value of its own, so what the target returned in it is compared."""
-    if check.style == "comparison":
-        return ours.is_like(theirs, check.tolerance)
     own, other = (
         [step.reply.value for step in table.steps if step.target == check.target]
         for table in (ours, theirs)

@@ -59,6 +59,7 @@ class Facts(Struct, kw_only=True):
     non_attempt: NonAttempt | None = None  # the target, or a function that vouches for it
     helpers: list[str] = []  # the faulty functions that the check depends on
     verdict: Verdict = "wrong"
+    is_doubtful: bool = False  # the verdict is "right", on evidence that may mislead
     diagnosis: Diagnosis | None = None
     sharing: Sharing | None = None
     in_write_up: set[str] = set()  # the targets that a write-up of this submission may hold

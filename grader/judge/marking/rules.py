@@ -41,6 +41,11 @@ def _failure(facts: Facts, status: Status, problem: Problem) -> Item:
     return item
 
 
+def _left_to_a_person(facts: Facts) -> Item:
+    message = f"This may fail only because of `{facts.helpers[0]}`, so a person will read it."
+    return _item(facts, "pending", message)
+
+
 def prose_waits(facts: Facts) -> Item | None:
     return _item(facts, "pending", "A person marks this.") if facts.check.style == "prose" else None
 
@@ -125,19 +130,21 @@ def only_an_attempt_earns(facts: Facts) -> Item | None:
     return _item(facts, "missing" if idle.kind == "missing" else "failed", message)
 
 
+def doubtful_excuse_waits(facts: Facts) -> Item | None:
+    """Law 2: a second mistake must not win back the marks of one that it hides."""
+    return _left_to_a_person(facts) if facts.is_doubtful else None
+
+
 def helpers_mistake_costs_once(facts: Facts) -> Item | None:
     """Law 4, for a caller."""
     return _item(facts, "passed") if facts.verdict == "right" else None
 
 
 def undecided_caller_waits(facts: Facts) -> Item | None:
-    """Law 2: a second mistake must not win back the marks of one that it hides."""
+    """Law 4, when neither route of follow-through can be run."""
     if facts.verdict == "only at grading":
         return _item(facts, "pending", "Only grading can tell whether this is right in itself.")
-    if facts.verdict == "unknown":
-        message = f"This may fail only because of `{facts.helpers[0]}`, so a person will read it."
-        return _item(facts, "pending", message)
-    return None
+    return _left_to_a_person(facts) if facts.verdict == "unknown" else None
 
 
 def diagnosis_gives_its_credit(facts: Facts) -> Item | None:
@@ -171,6 +178,7 @@ RULES: list[Callable[[Facts], Item | None]] = [
     our_lack_waits,
     shared_mistake_costs_once,
     only_an_attempt_earns,
+    doubtful_excuse_waits,
     helpers_mistake_costs_once,
     undecided_caller_waits,
     diagnosis_gives_its_credit,
