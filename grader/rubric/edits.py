@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -36,7 +37,15 @@ class Edit:
             if not places:
                 raise Misfit(f"{self.id}: {old!r} is not in the solution exactly once")
             for file, start, end in sorted(places, reverse=True):
-                files[file] = files[file][:start] + new + files[file][end:]
+                source = files[file]
+                # The text may end inside a string, whose quotes may have changed.
+                quotes = zip(
+                    *(re.findall("['\"]", t) for t in (old, source[start:end])), strict=True
+                )
+                swap = {
+                    ord(ours): theirs for ours, theirs in quotes if "'" not in new or '"' not in new
+                }
+                files[file] = source[:start] + new.translate(swap) + source[end:]
 
 
 class Convention(Edit):

@@ -18,23 +18,20 @@ _GROUP = re.compile(r"(?<![\w)\]])\(((?:[^()]|\([^()]*\))*)\)")
 def find(fragment: str, files: dict[str, str], targets: Collection[str]) -> list[Place]:
     """Its one place in the files, or else one in each target that has it once.
 
-    If the text as it stands will not do, the files are rewritten in Python's own layout.
+    Where only Python's own layout has it, the file is rewritten in that.
     """
-    places = _places(re.escape(fragment), files, targets)
+    places, best = _places(re.escape(fragment), files, targets), files
     bare = fragment.translate(_LAYOUT)
     written = sum(source.count(fragment) for source in files.values())
     if places and written == sum(_bare(source).count(bare) for source in files.values()):
         return places
     standard = {name: _standard(source) for name, source in files.items()}
     # Python's layout has no brackets that it can do without.
-    spellings = [
-        fragment,
-        *(f"{m.string[: m.start()]}{m[1]}{m.string[m.end() :]}" for m in _GROUP.finditer(fragment)),
-    ]
-    for spelling in spellings:
-        if len(loose := _places(_pattern(spelling), standard, targets)) > len(places):
-            files.update({name: standard[name] for name, _, _ in loose})
-            return loose
+    unbracketed = [fragment.replace(group[0], group[1], 1) for group in _GROUP.finditer(fragment)]
+    for layout, spelling in [(files, fragment), *((standard, s) for s in (fragment, *unbracketed))]:
+        if len(loose := _places(_pattern(spelling), layout, targets)) > len(places):
+            places, best = loose, layout
+    files.update({name: best[name] for name, _, _ in places})
     return places
 
 
@@ -72,6 +69,8 @@ def _pattern(fragment: str) -> str:
         if text[0].isdigit() and len(text) > 1:
             number = int(text) if text.replace("_", "").isdigit() else float(text)
             return f"(?:{re.escape(text)}|{re.escape(repr(number))})"
+        if text in ")]}":
+            return r",?\s*" + re.escape(text)
         return {"'": "['\"]", '"': "['\"]", ",": r"(?:,|(?=\s*[)\]}]))"}.get(text, re.escape(text))
 
     body = r"\s*".join(map(piece, _PIECE.findall(fragment)))

@@ -184,7 +184,7 @@ MISTAKES = [
     Mistake(
         "density",
         "sigma-for-variance",
-        change={"** 2) / (2 * sigma**2)) /": "** 2) / (2 * sigma)) /"},
+        change={"(2 * sigma**2)) /": "(2 * sigma)) /"},
         hint="The exponent needs the variance, and `sigma` is the standard deviation.",
         credit=0.5,
     ),

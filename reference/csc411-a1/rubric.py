@@ -118,7 +118,7 @@ code.function("logistic", {"f": scalar, "df": column, "y": column}, uses=MODEL[:
 code.function("logistic_pen", {"f": scalar, "df": column}, uses=MODEL, spare_outputs=1)
 
 template = hw.file("logistic_regression_template.py")
-template.function("run_logistic_regression", uses=MODEL, in_write_up=True)
+template.function("run_logistic_regression", uses=[*MODEL, "logistic_pen"], in_write_up=True)
 
 experiments = hw.file("experiments.py")
 experiments.function("draw_knn_rates", uses=["run_knn"], draws=True)

@@ -123,3 +123,40 @@ def test_a_helper_may_be_called_by_keyword():
         "LR_CalcGrad(XTrain, wHat=wHat, yTrain=yTrain),",
     )
     assert lost(grade_lr(change=[RAISES, keywords])) == {"LR_CalcGrad"}
+
+
+@pytest.mark.parametrize(
+    ("style", "old", "new"),
+    [
+        ("flat", "np.log(1 - p + epsilon)", "np.log(1 + epsilon)"),  # it has a spare parameter
+        ("loops", "w[0] + eta * g[0]", "w[0] + eta / g[0]"),  # it passes lists
+        ("matrices", "sum(axis=0, keepdims=True).T", "sum(axis=1, keepdims=True).T"),
+    ],
+)
+def test_the_solutions_helper_takes_and_gives_the_callers_spelling(style, old, new):
+    source = solution(name=f"alternatives/{style}/{LR_FILE}")
+    assert old in source
+    result = grade_files({LR_FILE: source.replace(old, new)}, only=["LR_GradientAscent"])
+    assert result.score == result.max_score
+
+
+def test_a_caller_that_relies_on_an_update_in_place_loses_nothing():
+    source = solution(name=f"alternatives/matrices/{LR_FILE}")
+    wrong = source.replace("wHat += grad * eta", "wHat += grad * eta / 2")
+    assert lost(grade_files({LR_FILE: wrong}, only=["2c"])) == {"LR_UpdateParams"}
+
+
+def test_nothing_of_a_run_on_the_solutions_helpers_is_shown():
+    spy = (
+        "wHat = np.ones((XTrain.shape[1] + 1, 1)); print('seen', LR_CalcGrad(XTrain, yTrain, wHat))"
+    )
+    result = grade_lr(change=[RAISES, ("wHat = np.zeros((XTrain.shape[1] + 1, 1))", spy)])
+    assert items(result, "LR_GradientAscent")[0].lost
+    assert b"seen [[" not in result.to_json()
+
+
+def test_calls_that_never_run_do_not_keep_the_rule():
+    inline = "objVals[-1] - objVals[-2] < 1e-3 or (len(wHat) < 0 and LR_CheckConv())"
+    change = [("LR_CheckConv(objVals[-2], objVals[-1], tol=0.001)", inline)]
+    [item] = [item for item in grade_lr(change=change).items if item.status != "passed"]
+    assert "never reaches its call to `LR_CheckConv`" in item.message

@@ -72,3 +72,36 @@ def test_the_budget_ends_with_a_report_of_what_was_done(tmp_path):
     result = grade_work(course, slow, budget=0.3)
     assert [item.status for item in result.items] == ["passed", "pending"]
     assert "whole submission" in result.items[1].message
+
+
+def test_a_check_that_raises_leaves_its_failing_siblings_their_marks(tmp_path):
+    rubric = RUBRIC + RAISING.format("[][0]").replace('"g"', '"f"')
+    course = write_course(tmp_path, SOLUTION, rubric)
+    compared, broken = grade_work(course, SOLUTION.replace("2 * x", "x * x")).items
+    assert (compared.status, broken.status) == ("failed", "grader_error")
+    assert "line 17" in broken.message
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        RAISING.format("require(student.g(1) == 4, 'No.')"),
+        '    part.must_call("g", ["f"], points=3)',
+        '    code.function("h"); part.no_loops("h", points=3)',
+    ],
+)
+def test_a_check_that_the_solution_fails_is_never_a_mark(tmp_path, check):
+    result = grade_work(write_course(tmp_path, SOLUTION, RUBRIC + check), SOLUTION)
+    assert [item.status for item in result.items] == ["passed", "grader_error"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [("raise ValueError", "passed"), ("undefined_name", "failed"), ("os._exit(1)", "crashed")],
+)
+def test_a_check_may_expect_the_error_that_the_solution_raises(tmp_path, statement, status):
+    guarded = "import os\ndef f(x): return 2 * x\ndef g(x):\n    if x < 0: {}\n    return 3 * x"
+    check = RAISING.format("with __import__('contextlib').suppress(Failure): student.g(-1)")
+    course = write_course(tmp_path, guarded.format("raise ValueError"), RUBRIC + check)
+    work = guarded.format(statement)
+    assert grade_work(course, work).items[1].status == status

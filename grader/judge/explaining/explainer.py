@@ -190,9 +190,9 @@ class Explainer:
         """
         judged, called = self._follow_through.non_attempt, self._follow_through.called(trial)
         found = list(filter(None, map(judged, called))) if trial.check.style == "property" else []
-        for name in called if self._targets[trial.check.target].is_value else ():  # it grows
-            called += [n for n in self.trials.uses(name) if n in self._targets and n not in called]
-            found += [lack for lack in [judged(name)] if lack and lack.kind == "nonsense"]
+        if self._targets[trial.check.target].is_value:
+            behind = filter(None, map(judged, self.trials.reach(*called)))
+            found += [lack for lack in behind if lack.kind == "nonsense"]
         return sorted(found, key=lambda lack: not lack.is_idle)
 
     def _refuse(self, facts: Facts, lack: NonAttempt | None) -> None:

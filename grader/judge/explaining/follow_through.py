@@ -9,6 +9,7 @@ from __future__ import annotations
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.judge.explaining.attempts import Attempts
 from grader.judge.explaining.diagnosis import Diagnoses, is_one_mistake
@@ -18,7 +19,6 @@ from grader.judge.marking.facts import NonAttempt, Verdict
 from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
 from grader.judge.running.table import Table, is_same
 from grader.rubric.checks import Check
-from grader.values.forms import anything
 
 
 class Following(Struct, frozen=True):
@@ -49,10 +49,12 @@ class FollowThrough:
     def non_attempt(self, target: str) -> NonAttempt | None:
         """A target is an attempt if it is one on its own helpers, or on the solution's."""
         failed = (trial for trial in self._trials.decisive(target) if not trial.passed)
-        other = next(filter(None, (self.of(trial).on_solution for trial in failed)), None)
+        following = next((each for each in map(self.of, failed) if each.on_solution), Following())
+        other = following.on_solution
         if other and other.table and not self._attempts.lack(target, other.replacing):
             return None
-        return self._attempts.lack(target)
+        lack = self._attempts.lack(target)
+        return replace(lack, kind="doubtful") if lack and following.verdict != "wrong" else lack
 
     def called(self, trial: Trial) -> list[str]:
         """The other targets that the check itself calls, such as a gradient check's objective."""
@@ -69,7 +71,7 @@ class FollowThrough:
         # What is replaced as a whole needs none of its own helpers replaced.
         kept = [name for name in called if name not in slow and not faulty(name)]
         declared = {helper for name in (target, *kept) for helper in helpers_of(name)}
-        undeclared = {name for name in trials.uses(target) if "." not in name} - declared
+        undeclared = {name for name in trials.reach(target) if "." not in name} - declared
         depended_on = declared.union(undeclared, called) - {target}
         suspects = [n for n in self._targets if n in slow or (n in depended_on and faulty(n))]
         if not suspects:
@@ -77,10 +79,10 @@ class FollowThrough:
         inside = [name for name in suspects if name in declared | undeclared]
         on_solution = self._route_one(trial, suspects, inside)
         verdict, is_doubtful = self._verdict(trial, on_solution, inside)
-        # A time-out is no pass (law 3). Nor may one fetch an answer by calling any wrong function.
-        unexplained = (n for n in inside if n in undeclared and not self._diagnoses.of_target(n))
-        is_doubtful = verdict == "right" and (is_doubtful or bool(slow) or any(unexplained))
         origins = [name for name in suspects if not self._is_excused(name)]
+        # A time-out is no pass (law 3). Nor may one fetch an answer by calling any wrong function.
+        unexplained = (n for n in origins if n in undeclared and not self._diagnoses.of_target(n))
+        is_doubtful = verdict == "right" and (is_doubtful or bool(slow) or any(unexplained))
         return Following(verdict, is_doubtful, origins or suspects, on_solution)
 
     def _is_excused(self, target: str) -> bool:
@@ -101,18 +103,22 @@ class FollowThrough:
         if agrees and not is_copy:
             # If it calls the helpers and still fails on the solution's, its own may hide a mistake.
             return "right", is_refuted and on_solution.table.has_asked
-        if is_refuted or agrees is False or (diagnosis and diagnosis.mistake):
+        if is_refuted or (diagnosis and diagnosis.mistake):
             return "wrong", False
         was_tried = on_solution.table or on_solution.table.error
         return "unknown" if was_tried else "only at grading", False
 
     def _route_one(self, own: Trial, suspects: list[str], inside: list[str]) -> Trial:
         """The first replacement that passes, or else the first that was tried."""
-        tried = []
+        tried: list[Trial] = []
         for replacing in self._swaps.candidates(own.check.target, suspects, inside):
-            tried.append(self._trials.of(own.check.original, replacing))
-            if tried[-1].passed or tried[-1].was_cut_short or not tried[0].table.has_asked:
-                break
+            # One hang is enough to wait for, with each set of helpers.
+            if not any(
+                each.was_cut_short and each.replacing.keys() == replacing.keys() for each in tried
+            ):
+                tried.append(self._trials.of(own.check.original, replacing))
+                if tried[-1].passed or not tried[0].table.has_asked:
+                    break
         return tried[-1] if tried[-1].passed else tried[0]
 
     def _passes_as_the_solution_does(self, trial: Trial) -> bool:
@@ -129,38 +135,34 @@ class FollowThrough:
         swapped = self._trials.runner.run(SOLUTION, own.check, _as_declared(on_solution.replacing))
         if not swapped or any(outcome.problem for outcome in swapped.outcomes):
             return False
+        helpers = (trial for name in on_solution.replacing for trial in self._trials.decisive(name))
+        if any(step.reply.changed for trial in helpers for step in trial.table.steps):
+            return False  # it may rely on an update in place, which another process cannot make
         if not (faults := on_solution.table.faults):
             return True
         if any(frame.function in on_solution.replacing for frame in faults[0].frames):
             return False  # top-level code, which runs only once, has the student's own helper
         if faults[0].ends_worker:
             return own.was_cut_short
-        if not faults[0].may_be_refusal:
-            return True
-        # An error may come from a result whose format the handout leaves free, such as a cache.
-        swapped_in = (
-            self._targets[name] for name in on_solution.replacing if name in self._targets
-        )
-        has_free_format = any(anything in target.returns.values() for target in swapped_in)
-        return bool(own.table.faults) and not has_free_format
+        # An error may come from a spelling or a format of the student's own, such as a cache's.
+        places = {frame.place for fault in own.table.faults for frame in fault.frames[-1:]}
+        is_met_anyway = any(frame.place in places for frame in faults[0].frames[-1:])
+        return is_met_anyway or not faults[0].may_be_refusal or faults[0].cause == "arguments"
 
-    def _route_two(self, own: Trial, inside: list[str]) -> bool | None:
-        """None if it cannot be run, or can show nothing."""
+    def _route_two(self, own: Trial, inside: list[str]) -> bool:
+        """That it differs refutes nothing: wrong helpers can magnify a rounding error."""
         check, runner, diagnoses = own.check, self._trials.runner, self._diagnoses
         is_idle = any(lack and lack.is_idle for lack in map(self._attempts.lack, inside))
         if not inside or own.was_cut_short or not own.table.has_values or is_idle:
-            return None  # that both hang, both raise, or both give a constant proves nothing
+            return False  # that both hang, both raise, or both give a constant proves nothing
         replacing = {name: Substitute(self._trials.student, name) for name in inside}
         if check.style == "property":
-            return _same_results(check, own.table, runner.run(SOLUTION, check, replacing)) or None
+            return _same_results(check, own.table, runner.run(SOLUTION, check, replacing))
         styles = list(conventions(runner.assignment, check.target))
         # The solution with the helpers' known mistakes is the same run, and a kit has it stored.
         known = {d.mistake: None for name in inside for d in diagnoses.of_target(name) if d.mistake}
         stored = diagnoses.reproducers(own, [(*known, *style) for style in styles if known])
-        if next(chain(stored, diagnoses.reproducers(own, styles, replacing)), None) is not None:
-            return True
-        first = runner.outcome(SOLUTION, check, next(iter(own.failures), 0), replacing)
-        return False if first and not first.fault else None
+        return next(chain(stored, diagnoses.reproducers(own, styles, replacing)), None) is not None
 
 
 def _as_declared(replacing: Replacing) -> Replacing:

@@ -16,7 +16,6 @@ from grader.judge.marking.rules import mark
 from grader.judge.running.session import OutOfTime
 from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
 from grader.rubric.checks import Check
-from grader.values.failure import Problem
 
 
 class Sharers:
@@ -75,7 +74,8 @@ class Sharers:
             return Sharing(payer)
         suspects = []
         for name in sorted(self._code_in(ours.check) & self._code_in(theirs.check)):
-            if not self._is_proven_right(name, ours.check):
+            is_apart = any(self._raises_only_outside(name, each.check) for each in (ours, theirs))
+            if not is_apart and not self._is_proven_right(name, ours.check):
                 if self._is_cured(name, ours.check, theirs.check):
                     return Sharing(payer)
                 suspects.append(name)
@@ -95,13 +95,27 @@ class Sharers:
         own = (name for name in called if name.partition(".")[0] == root)
         return {code for name in own for code in self._code_of(name)} - {root}
 
+    def _raises_only_outside(self, code: str, check: Check) -> bool:
+        """It is right wherever it returns, and its errors do not pass through this code."""
+        trial, function = self._trials.of(check), code.rpartition(".")[2]
+        faults = trial.table.faults
+        are_outside = all(
+            f.frames and function not in (x.function for x in f.frames) for f in faults
+        )
+        return trial.table.has_values and len(faults) == len(trial.failures) and are_outside
+
     def _is_proven_right(self, code: str, check: Check) -> bool:
-        """It gives some target right results, or the solution's helper of its name does alike."""
+        """A right target uses it, or the solution's helper of that name changes nothing.
+
+        Labels and counts can be right in spite of it, so the target must give real numbers.
+        """
         for name in self._assignment.targets:
             if name != code and code in self._code_of(name):
-                trials = self._trials.of_target(name, "comparison")
-                problems = [problem for trial in trials for problem in trial.problems]
-                if None in problems and all(_is_raised_outside(code, p) for p in problems if p):
+                compared, others = (
+                    self._trials.of_target(name, s) for s in ("comparison", "property")
+                )
+                is_right = all(trial.passed for trial in compared + others)
+                if is_right and any(trial.expected.has_fractions for trial in compared):
                     return True
         return any(
             each[code].name == code and not self._changes(check, each)
@@ -129,11 +143,6 @@ class Sharers:
     def _changes(self, check: Check, replacing: Replacing) -> bool:
         before, after = (self._trials.of(check, each) for each in (self._base(check), replacing))
         return before.was_cut_short or not before.table.is_like(after.table, check.tolerance)
-
-
-def _is_raised_outside(code: str, problem: Problem) -> bool:
-    frames = problem.fault.frames if problem.fault else []
-    return bool(frames) and all(frame.function != code.rpartition(".")[2] for frame in frames)
 
 
 def _loss(facts: Facts) -> float:

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice, product
+from math import prod
 
 import numpy as np
 
 from grader.judge.explaining.diagnosis import Diagnoses
 from grader.judge.explaining.trials import Trials, conventions
-from grader.judge.running.substitutes import SOLUTION, Replacing, Subject, Substitute
+from grader.judge.running.substitutes import SOLUTION, Replacing, Spelling, Subject, Substitute
+from grader.rubric.checks import Check
 from grader.rubric.edits import Edit, Variant
 from grader.rubric.recipes import Case
 
@@ -31,10 +33,12 @@ class Swaps:
         others = [name for name in self._assignment.helpers_of(target) if name not in suspects]
         outside = [self._assignment.targets[name].root for name in suspects if name not in inside]
         for helpers in [inside, inside + others] if inside and others else [inside]:
-            for is_flat, edits in product(self._flatness(inside), self._styles(suspects + others)):
+            for is_first, edits in product([True, False], self._styles(suspects + others)):
                 solution = Subject.solution(edits)
                 yield {name: Substitute(solution, name, is_inside=False) for name in outside} | {
-                    name: Substitute(solution, name, True, self._flat_arguments(name), is_flat)
+                    name: Substitute(
+                        solution, name, True, self._arguments(name), self._outputs(name, is_first)
+                    )
                     for name in helpers
                 }
 
@@ -57,37 +61,53 @@ class Swaps:
         fitting = [each for each in variants if all(agrees(c, c in each) for c in choices)]
         return [each for each in fitting if len(each) <= len(fitting[0]) + 1]
 
-    def _flatness(self, helpers: list[str]) -> list[bool]:
-        """Whether the solution's columns should come back flat. Both, if nothing shows which."""
-        if not any(shape[1:] == (1,) for shape in self._shapes(SOLUTION, helpers)):
-            return [False]
-        own = list(self._shapes(self._trials.student, helpers))
-        return [any(len(shape) == 1 for shape in own)] if own else [False, True]
+    def _outputs(self, helper: str, is_first_try: bool) -> tuple[Spelling, ...]:
+        """First as the student's helper spells them, which may be its mistake, and then not.
 
-    def _shapes(self, program: Subject, helpers: list[str]) -> Iterator[tuple[int, ...]]:
-        for check in self._assignment.checks:
-            if check.target in helpers and check.style == "comparison":
-                for step in islice(self._trials.runner.run(program, check).steps, 3):
-                    value = step.reply.value
-                    outputs = value if isinstance(value, tuple) else [value]
-                    yield from (o.shape for o in outputs if type(o) is np.ndarray and o.size > 1)
-
-    def _flat_arguments(self, helper: str) -> tuple[int, ...]:
-        """The places where the checks pass a column, and a caller may pass a flat vector.
-
-        If the student's helper minds that, passing one is the caller's own mistake (law 2).
+        If it gives no result, first as the solution's does, and then flat.
         """
-        runner, student = self._trials.runner, self._trials.student
-        plain = (c for c in self._assignment.checks if c.style == "comparison" and not c.body)
-        check = next((c for c in plain if c.target == helper and runner.can_run(c)), None)
-        if check is None:
+        own, right = (self._shapes(each, helper) for each in (self._trials.student, SOLUTION))
+        if len(own) != len(right):
+            return tuple(None if is_first_try or s[1:] != (1,) else (-1,) for s in right)
+        spellings: list[Spelling] = []
+        for ours, theirs in zip(own, right, strict=True):
+            is_vector = ours and ours != theirs and prod(ours) == prod(theirs) == max(ours)
+            shape = tuple(1 if size == 1 else -1 for size in ours)
+            spellings.append(shape if is_vector and is_first_try else None)
+        return tuple(spellings)
+
+    def _shapes(self, program: Subject, helper: str) -> list[tuple[int, ...]]:
+        """Of each output in the first case. What is no array has an empty one."""
+        check = self._plain_check(helper)
+        for step in islice(self._trials.runner.run(program, check).steps if check else (), 1):
+            outputs = step.reply.value if type(step.reply.value) is tuple else [step.reply.value]
+            return [] if step.reply.fault else [getattr(each, "shape", ()) for each in outputs]
+        return []
+
+    def _arguments(self, helper: str) -> tuple[Spelling, ...]:
+        """Where the checks pass an array, a caller may pass a list, and a flat one for a column.
+
+        If the student's helper minds a flat one, passing it is the caller's own mistake (law 2).
+        """
+        if (check := self._plain_check(helper)) is None:
             return ()
+        runner, student = self._trials.runner, self._trials.student
         args = runner.cases(check)[0].args
-        places = [i for i, arg in enumerate(args) if getattr(arg, "shape", ())[1:] == (1,)]
-        if not places or not runner.run(student, check).has_values:
-            return tuple(places)
-        flattened = ((*args[:i], args[i].ravel(), *args[i + 1 :]) for i in places)
-        probe = check.probe([Case({}, each, 0) for each in (args, *flattened)])
-        outcomes = runner.run(student, probe).outcomes
-        pairs = zip(places, outcomes[1:], strict=False)
-        return tuple(place for place, each in pairs if each.is_like(outcomes[0], check.tolerance))
+        columns = [i for i, arg in enumerate(args) if getattr(arg, "shape", ())[1:] == (1,)]
+        if columns and runner.run(student, check).has_values:
+            flattened = ((*args[:i], args[i].ravel(), *args[i + 1 :]) for i in columns)
+            probe = check.probe([Case({}, each, 0) for each in (args, *flattened)])
+            outcomes = runner.run(student, probe).outcomes
+            pairs = zip(columns, outcomes[1:], strict=False)
+            columns = [place for place, each in pairs if each.is_like(outcomes[0], check.tolerance)]
+        return tuple(
+            (-1, 1) if place in columns else () if isinstance(arg, np.ndarray) else None
+            for place, arg in enumerate(args)
+        )
+
+    def _plain_check(self, helper: str) -> Check | None:
+        """One whose cases are the helper's own arguments."""
+        plain = (c for c in self._assignment.checks if c.style == "comparison" and not c.body)
+        return next(
+            (c for c in plain if c.target == helper and self._trials.runner.can_run(c)), None
+        )

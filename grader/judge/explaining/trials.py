@@ -127,6 +127,14 @@ class Trials:
         definition = self.outline.definitions.get(target)
         return definition.uses if definition else []
 
+    def reach(self, *targets: str) -> list[str]:
+        """These targets, and the others that the student's code leads to from them."""
+        reached = list(targets)
+        for name in reached:  # grows as it goes
+            onward = (each for each in self.uses(name) if each in self.assignment.targets)
+            reached += [each for each in onward if each not in reached]
+        return reached
+
     def is_faulty(self, target: str) -> bool:
         return bool(self.absence(target)) or not all(t.passed for t in self.decisive(target))
 

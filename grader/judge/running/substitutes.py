@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from grader.errors import GraderError
 from grader.judge.running.proxies import conform, with_integers
@@ -37,14 +39,18 @@ class Subject(Struct, frozen=True, eq=False):
 SOLUTION = Subject.solution()
 
 
+#: The shape to give a vector, such as (-1, 1). An empty one only makes an array of a list.
+Spelling = tuple[int, ...] | None
+
+
 class Substitute(Struct, frozen=True):
     """Another program's function or class, which answers from its own process."""
 
     subject: Subject
     name: str
     is_inside: bool = True  # it answers the program's own calls too, and not just the check's
-    columns: tuple[int, ...] = ()  # flat arguments in these places are given to it as columns
-    is_flat: bool = False  # its columns come back as flat vectors
+    arguments: tuple[Spelling, ...] = ()  # how it needs a list or a flat vector in each place
+    outputs: tuple[Spelling, ...] = ()  # how the caller expects each of its results
 
 
 #: What answers for each replaced name.
@@ -52,39 +58,44 @@ Replacing = Mapping[str, Substitute]
 
 
 def digest_of(replacing: Replacing) -> bytes:
-    entries = [
-        (name, each.subject.digest, each.name, each.is_inside, each.columns, each.is_flat)
-        for name, each in replacing.items()
-    ]
-    return digest(*sorted(entries)) if entries else b""
+    entries = [(name, each.subject.digest, *astuple(each)[1:]) for name, each in replacing.items()]
+    return digest(*sorted(entries, key=str)) if entries else b""
 
 
 def stand_in(substitute: Substitute, session: Session) -> Callable[..., Any]:
     """If the substitute cannot answer, the run shows nothing, and ends with a `GraderError`."""
     name, target = substitute.name, session.assignment.targets.get(substitute.name)
 
+    definition = session.worker.outline.definitions.get(name)
+    # The student's own version may have more parameters, with defaults.
+    arity = len(definition.parameters) if definition and session.is_staff else None
+
     def answer(*args: Any) -> Any:
-        spelt = (_column(a) if place in substitute.columns else a for place, a in enumerate(args))
-        [reply] = session.call(name, [Call(name, tuple(spelt))])
+        [reply] = session.call(
+            name, [Call(name, _respelt(args[: arity or None], substitute.arguments))]
+        )
         if reply.fault:
             raise GraderError(f"`{name}` cannot answer these arguments")
-        if session.is_staff or target is None:
-            return _flat(reply.value) if substitute.is_flat else reply.value
-        try:  # the solution expects the declared forms
-            outputs = with_integers(conform(target, reply.value, session), session).values()
-        except Failure as failure:
-            raise GraderError(f"`{name}` gives nothing that can be used") from failure
-        return tuple(outputs) if len(outputs) > 1 else next(iter(outputs))
+        outputs = reply.value if type(reply.value) is tuple else (reply.value,)
+        if target and not session.is_staff:  # the solution expects the declared forms
+            try:
+                outputs = tuple(
+                    with_integers(conform(target, reply.value, session), session).values()
+                )
+            except Failure as failure:
+                raise GraderError(f"`{name}` gives nothing that can be used") from failure
+        outputs = _respelt(outputs, substitute.outputs)
+        return outputs if len(outputs) != 1 else outputs[0]
 
     return answer
 
 
-def _column(value: Any) -> Any:
-    is_flat = isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim == 1)
-    return np.reshape(value, (-1, 1)) if is_flat else value
-
-
-def _flat(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_flat, value))
-    return value.ravel() if isinstance(value, np.ndarray) and value.shape[1:] == (1,) else value
+def _respelt(values: tuple[Any, ...], spellings: tuple[Spelling, ...]) -> tuple[Any, ...]:
+    respelt = list(values)
+    for place, shape in enumerate(spellings[: len(values)]):
+        if shape is not None and isinstance(values[place], list | np.ndarray | float):
+            with suppress(ValueError):  # a ragged list stays as it is
+                array = np.asarray(values[place])
+                is_vector = array.size == max(array.shape, default=1)
+                respelt[place] = array.reshape(shape) if shape and is_vector else array
+    return tuple(respelt)

@@ -90,6 +90,10 @@ class Table(Struct, frozen=True, dict=True):
     def has_values(self) -> bool:
         return len(self.faults) < len(self.outcomes)
 
+    @property
+    def has_fractions(self) -> bool:
+        return bool(self._stack and (self._stack.numbers % 1).any())
+
     def differences(self, expected: Table, tolerance: Tolerance) -> list[Problem | None]:
         """What is wrong in each case."""
         ours, theirs = self._stack, expected._stack
