@@ -1,5 +1,7 @@
 """The audit must fail on assignments that are unfair or lax. CI runs it on the bundled ones."""
 
+from textwrap import dedent
+
 import pytest
 
 from grader.cli import main
@@ -111,3 +113,42 @@ def test_only_one_question_does_not_hide_what_a_mistake_costs_in_another(audit):
         rubric, "tiny", "--only=1", "--no-mutants", mistakes=MISTAKE.format({"2": "3"})
     )
     assert "ok      the known mistakes lose marks once" in output
+
+
+def test_a_check_that_a_second_mistake_switches_off_fails(audit, tmp_path):
+    rubric = """
+        code.function("f", {"y": scalar})
+        code.function("g", {"y": scalar})
+        numbers = recipe()(lambda rng: rng.normal(size=3))
+        part = hw.question("1", "Q")
+        part.matches("f", numbers, points=1, cases=5)
+
+        @part.holds("g", numbers, points=5)
+        def doubles(student, x):
+            "It doubles f, where that is positive."
+            if student.f(x) > 0:
+                expect(student.g(x), 2 * student.f(x))
+    """
+    mistakes = """
+        from grader import Mistake
+        MISTAKES = [
+            Mistake("f", "sign", change={"np.sum(x * x) + 2": "-np.sum(x * x) - 2"}, hint="Look."),
+            Mistake("g", "triple", change={"2 * f": "3 * f"}, hint="Look."),
+        ]
+    """
+    work = SOLUTION + "\n\ndef g(x):\n    return 2 * f(x)\n"
+    status, output = audit(rubric, "--no-mutants", mistakes=mistakes, work=work)
+    assert status == 1
+    assert "adding f/sign gains 4, in 1.g.doubles: passed" in output
+
+
+def test_a_comparison_that_nonsense_passes_fails(audit):
+    rubric = """
+        @part.compares("f", numbers, points=1)
+        def sign(code, x):
+            "It is positive."
+            return code.f(x) > 0
+    """
+    status, output = audit(dedent(DECLARED) + dedent(rubric), "--no-mutants")
+    assert status == 1
+    assert "returning random numbers: 1.f.sign: passed" in output

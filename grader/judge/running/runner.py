@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.judge.running.observe import observe
 from grader.judge.running.proxies import Code
-from grader.judge.running.session import Budget, OutOfTime, Session
+from grader.judge.running.session import OutOfTime, Session, TimeLeft
 from grader.judge.running.store import Key, Store
 from grader.judge.running.substitutes import SOLUTION, Replacing, Subject, digest_of, stand_in
 from grader.judge.running.table import Outcome, Table
@@ -51,7 +51,7 @@ class Runner:
             digest(assignment.digest(), platform.python_version(), np.__version__)
         )
         self.megabytes = assignment.megabytes
-        self.budget = Budget(assignment.budget)
+        self.budget = TimeLeft(assignment.budget)
         self.pictures = True
         self.limit: Callable[[Check], float] = lambda check: check.seconds  # for a submission
         self._has_solution = store is None
@@ -245,7 +245,7 @@ class Runner:
                 worker = self.sandbox.start(
                     replace(staff, rules=rules, python2=False), self.megabytes
                 )
-                session = Session(assignment, worker, Budget())
+                session = Session(assignment, worker, TimeLeft())
         self._sessions[slot] = session
         return session
 

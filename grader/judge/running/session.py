@@ -27,14 +27,14 @@ class OutOfTime(Exception):
     """The whole submission's budget is spent."""
 
 
-class Budget(Struct):
+class TimeLeft(Struct):
     """The CPU time that a submission has left, over all of its workers."""
 
     seconds: float = math.inf
 
 
 class Session:
-    def __init__(self, assignment: Assignment, worker: Worker, budget: Budget) -> None:
+    def __init__(self, assignment: Assignment, worker: Worker, budget: TimeLeft) -> None:
         self.assignment = assignment
         self.worker = worker
         self.is_staff = budget.seconds == math.inf  # only a submission has a budget

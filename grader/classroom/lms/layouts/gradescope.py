@@ -32,7 +32,7 @@ class _Submitter(Struct, rename=_symbol):
     email: str = ""
 
 
-class _Metadata(Struct, rename=_symbol):
+class _HandedIn(Struct, rename=_symbol):
     submitters: list[_Submitter] | str = ""  # a null is read as text
     created_at: str = ""
 
@@ -92,7 +92,7 @@ def _age(time: datetime | None) -> float:
     return time.timestamp() if time else 0.0
 
 
-def _read(file: Downloaded) -> dict[str, tuple[_Metadata, datetime | None]]:
+def _read(file: Downloaded) -> dict[str, tuple[_HandedIn, datetime | None]]:
     import yaml
 
     # The base loader leaves every value as text, so 00123 is not taken for an octal number.
@@ -100,7 +100,7 @@ def _read(file: Downloaded) -> dict[str, tuple[_Metadata, datetime | None]]:
     try:
         with file.open() as stream:
             loaded = yaml.load(b"".join(_without_results(stream)), loader)
-        records = msgspec.convert(loaded, dict[str, _Metadata])
+        records = msgspec.convert(loaded, dict[str, _HandedIn])
         return {name: (record, record.time) for name, record in records.items()}
     except (yaml.YAMLError, ValueError, msgspec.ValidationError, *READ_ERRORS) as error:
         raise UsageError(f"{file.path} cannot be read: {' '.join(str(error).split())}") from None
