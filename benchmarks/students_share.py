@@ -13,7 +13,8 @@ assignment = Course().assignment(sys.argv[1])
 with (
     closing(open_sandbox()) as sandbox,
     closing(Judge(assignment, sandbox)) as judge,
-    judge.examine(read_submission(Path(sys.argv[2]))) as trials,
+    judge.examine(read_submission(Path(sys.argv[2]))) as explainer,
 ):
-    judge.mark(trials, assignment.checks)
-    print(trials.student.worker.seconds_used)
+    for check in assignment.checks:
+        judge.item(explainer, check)
+    print(assignment.budget - judge.runner.budget.seconds)
