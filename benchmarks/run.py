@@ -85,7 +85,6 @@ def in_docker(work: Path, options) -> None:
         },
         options.runs,
     )
-    times["above the other two"] = 2 * times["docker run grader"] - sum(times.values())
     return table(("Docker", "Time"), *((name, f"{time:.3f} s") for name, time in times.items()))
 
 

@@ -81,7 +81,7 @@ class Judge:
         """Find the facts, apply the rules to them, and add what the report shows."""
         facts = explainer.facts(check)
         item = mark(facts)
-        trial = explainer.trials.done.get((check, b""))
+        trial = explainer.trials.already_run(check)
         if trial and trial.table:
             item.figures = trial.table.outcomes[0].figures
             if item.evidence and facts.problem and trial.failures:

@@ -60,7 +60,7 @@ def verify(pytestconfig: pytest.Config) -> Iterator[Callable[[Check, pytest.Item
 
     def verdict(check: Check, test: pytest.Item) -> None:
         item = judge.item(explainer, check)
-        trial = explainer.trials.done.get((check, b""))
+        trial = explainer.trials.already_run(check)
         definition = explainer.trials.outline.definitions.get(check.target)
         if (
             trial

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Attempts:
         self._diagnoses = diagnoses
         self._found: dict[tuple[str, bytes], NonAttempt | None] = {}
 
-    def lack(self, name: str, replacing: Replacing = NOTHING) -> NonAttempt | None:
+    def non_attempt(self, name: str, replacing: Replacing = NOTHING) -> NonAttempt | None:
         """Why this target is no attempt, or None if it is one."""
         slot = name, digest_of(replacing)
         if slot not in self._found:
@@ -72,22 +73,21 @@ class Attempts:
             return None
         # A method is tried with its object's whole history, which may be a slow fit.
         is_probed = target.kind != "figure" and (compared or "." not in name)
-        lack = self._independence(target, trials, steps) if is_probed else None
+        probed = self._independence(target, trials, steps) if is_probed else None
         returned = [p for trial in varied for p in trial.problems if not (p and p.fault)]
         is_misshapen = 2 * sum(bool(p and p.is_misshapen) for p in returned) > len(returned)
-        if is_misshapen and not (lack and lack.kind == "nonsense"):
+        if is_misshapen and not (probed and probed.kind == "nonsense"):
             return NonAttempt(name, "misshapen", "gives results of the wrong shape")
-        return lack
+        return probed
 
     def _independence(
         self, target: Target, trials: list[Trial], steps: list[Step]
     ) -> NonAttempt | None:
         """Some output must respond to all that it does in the solution, and each to something."""
         name, trial = target.name, trials[0]
-        calls = {digest(step.call.args): step for step in steps[:50] if not step.reply.fault}
         own: set[Response] = set()
         expected: set[Response] = set()
-        for step in list(calls.values())[:MOST_PROBED_CALLS]:
+        for step in islice(_distinct(steps[:50]), MOST_PROBED_CALLS):
             history = (*step.history, step.call)
             found = self._responses(self._trials.student, trial, history, trial.replacing)
             if found is None:  # it hangs, or gives one call two results
@@ -150,6 +150,15 @@ class Attempts:
         definition = self._trials.outline.definitions.get(owner)
         names = definition.parameters if definition else []
         return f"`{names[slot[1]]}`" if slot[1] < len(names) else f"argument {slot[1] + 1}"
+
+
+def _distinct(steps: list[Step]) -> Iterator[Step]:
+    """Those that gave a result, each with other arguments."""
+    seen = set()
+    for step in steps:
+        if not step.reply.fault and (arguments := digest(step.call.args)) not in seen:
+            seen.add(arguments)
+            yield step
 
 
 def _varies(table: Table) -> bool:

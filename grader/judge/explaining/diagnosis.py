@@ -92,8 +92,8 @@ class Diagnoses:
         return Diagnosis(mistake.name, mistake.hint, mistake.credit, mistake, variant)
 
     def _fit(self, mistake: Mistake, trial: Trial, peers: list[Trial]) -> Variant | None:
-        styles = conventions(self._trials.assignment, trial.check.target)
-        for variant in self.reproducers(trial, ((*style, mistake) for style in styles)):
+        allowed = conventions(self._trials.assignment, trial.check.target)
+        for variant in self.reproducers(trial, ((*each, mistake) for each in allowed)):
             if self._is_specific(variant, mistake, trial) and all(
                 any(self.reproducers(peer, [variant])) or self._spares(variant, peer)
                 for peer in peers

@@ -94,8 +94,8 @@ class Explainer:
         own = [trials.of(c) for c in trials.assignment.checks if c.target == target and not c.rule]
         if own and all(trial.table.error for trial in own):
             facts.error = own[0].table.error
-        elif lack := self._follow_through.non_attempt(target):
-            self._refuse(facts, lack)
+        elif non_attempt := self._follow_through.non_attempt(target):
+            self._refuse(facts, non_attempt)
         elif facts.check.rule and (names := self._never_called(facts.check.rule.names, own)):
             message = f"`{target}` never reaches its call to {names}, which the handout requires."
             start = trials.outline.definitions[target].listing.start
@@ -117,36 +117,45 @@ class Explainer:
         return ", ".join(f"`{name}`" for name in required if name in never)
 
     def _try(self, facts: Facts) -> None:
-        check, follow_through = facts.check, self._follow_through
-        trial = self.trials.of(check)
+        trial = self.trials.of(facts.check)
         if not trial.table:
             facts.error = trial.table.error or "This check could not be run: it has no cases."
-            return
-        if trial.passed and check.style == "comparison":
-            return
-        if deferred := next((p for p in trial.problems if p and p.deferred), None):
+        elif deferred := next((p for p in trial.problems if p and p.deferred), None):
             facts.unreadable = deferred.message
-            return
-        vouchers, is_typed = self._vouchers(trial), self._targets[check.target].is_value
-        if is_typed and vouchers and vouchers[0].is_idle:
-            self._refuse(facts, vouchers[0])
+        elif facts.check.style == "property":
+            self._weigh_property(facts, trial)
+        elif not trial.passed:
+            self._follow(facts, trial)
+            if facts.verdict != "right":
+                self._explain(facts, trial)
+
+    def _follow(self, facts: Facts, trial: Trial) -> None:
+        facts.problem = None if trial.passed else telling_failure(trial)[2]
+        following = self._follow_through.of(trial)
+        facts.faulty_helpers, facts.verdict = following.faulty_helpers, following.verdict
+        facts.is_doubtful = following.is_doubtful
+
+    def _weigh_property(self, facts: Facts, trial: Trial) -> None:
+        """Unlike a comparison, a property may hold and still earn nothing (laws 2 and 5)."""
+        target = facts.check.target
+        non_attempts, is_typed = self._non_attempts_behind(trial), self._targets[target].is_value
+        if is_typed and non_attempts and non_attempts[0].is_idle:
+            self._refuse(facts, non_attempts[0])
             return
         twin = self._twin(trial) if trial.passed else None
-        facts.problem = None if trial.passed else telling_failure(trial)[2]
-        if not trial.passed or vouchers or twin:
-            following = follow_through.of(trial)
-            facts.helpers, facts.verdict = following.helpers, following.verdict
-            facts.is_doubtful = following.is_doubtful
-        if facts.verdict != "right" and facts.problem:
-            self._explain(facts, trial, facts.problem)
-        elif facts.verdict != "right" and twin:
+        if not trial.passed or non_attempts or twin:
+            self._follow(facts, trial)
+        is_excused = facts.verdict == "right"
+        if not (is_excused or trial.passed):
+            self._explain(facts, trial)
+        elif twin and not is_excused:
             facts.verdict, (name, facts.diagnosis) = "wrong", twin
             facts.problem = Problem(f"This holds only because `{name}` has the same mistake.")
-        elif check.style == "property" and check.points:
+        elif facts.check.points:
             # On the solution's functions, code has shown its own worth. A typed number has not.
-            rests_on = vouchers if is_typed or facts.verdict != "right" else []
-            lack = follow_through.non_attempt(check.target)
-            self._refuse(facts, lack or next(iter(rests_on), None))
+            rests_on = non_attempts if is_typed or not is_excused else []
+            own = self._follow_through.non_attempt(target)
+            self._refuse(facts, own or next(iter(rests_on), None))
 
     def _twin(self, trial: Trial) -> tuple[str, Diagnosis] | None:
         """A function that the property calls and that has the target's mistake, and the mistake.
@@ -161,12 +170,13 @@ class Explainer:
                         return name, ours
         return None
 
-    def _explain(self, facts: Facts, trial: Trial, problem: Problem) -> None:
+    def _explain(self, facts: Facts, trial: Trial) -> None:
         """The failure is not excused, or not yet."""
+        problem = telling_failure(trial)[2]
         facts.lacking = next(filter(None, map(self._lacking, trial.table.faults)), "")
         facts.takes_other_arguments = _takes_other_arguments(trial)
         kind = problem.fault.kind if problem.fault else None
-        if kind == "missing" and not facts.helpers:
+        if kind == "missing" and not facts.faulty_helpers:
             facts.absence = problem.message
         seconds = self._runner.run(SOLUTION, trial.check).seconds
         if kind == "timeout" and seconds > trial.check.seconds:
@@ -183,20 +193,21 @@ class Explainer:
         other = self._diagnoses.of(on_solution)
         return other if other and (other.mistake or other.credit) else None
 
-    def _vouchers(self, trial: Trial) -> list[NonAttempt]:
+    def _non_attempts_behind(self, trial: Trial) -> list[NonAttempt]:
         """The non-attempts that a property rests on, the plainest first (law 5).
 
         A typed number rests on all the code behind the run that it is said to come from.
         """
         judged, called = self._follow_through.non_attempt, self._follow_through.called(trial)
-        found = list(filter(None, map(judged, called))) if trial.check.style == "property" else []
+        found = list(filter(None, map(judged, called)))
         if self._targets[trial.check.target].is_value:
             behind = filter(None, map(judged, self.trials.reach(*called)))
-            found += [lack for lack in behind if lack.kind == "nonsense"]
-        return sorted(found, key=lambda lack: not lack.is_idle)
+            found += [each for each in behind if each.kind == "nonsense"]
+        return sorted(found, key=lambda each: not each.is_idle)
 
-    def _refuse(self, facts: Facts, lack: NonAttempt | None) -> None:
-        facts.non_attempt, facts.lacking = lack, self._lacking(lack.fault if lack else None)
+    def _refuse(self, facts: Facts, non_attempt: NonAttempt | None) -> None:
+        facts.non_attempt = non_attempt
+        facts.lacking = self._lacking(non_attempt.fault if non_attempt else None)
 
     def _lacking(self, fault: Fault | None) -> str:
         promised, given = self.trials.assignment.megabytes, self._runner.megabytes

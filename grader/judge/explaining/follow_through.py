@@ -24,11 +24,20 @@ from grader.rubric.checks import Check
 class Following(Struct, frozen=True):
     """What came of following one check through."""
 
-    verdict: Verdict = "wrong"
+    verdict: Verdict | None = None  # None if it depends on nothing that is faulty
     is_doubtful: bool = False
-    helpers: list[str] = []
+    faulty_helpers: list[str] = []
     #: Route one. It has seen the solution's answers, so no value or line of it may be shown.
     on_solution: Trial | None = None
+
+
+class Suspects(Struct, frozen=True):
+    """The functions that may be the cause of a check's failure, other than its target."""
+
+    names: list[str]
+    inside: list[str]  # those that the student's own code calls, and not only the check
+    slow: list[str]  # they pass their own checks, and ran out of time in this one
+    undeclared: set[str]  # the student's code calls them, though the rubric does not say so
 
 
 class FollowThrough:
@@ -51,10 +60,11 @@ class FollowThrough:
         failed = (trial for trial in self._trials.decisive(target) if not trial.passed)
         following = next((each for each in map(self.of, failed) if each.on_solution), Following())
         other = following.on_solution
-        if other and other.table and not self._attempts.lack(target, other.replacing):
+        if other and other.table and not self._attempts.non_attempt(target, other.replacing):
             return None
-        lack = self._attempts.lack(target)
-        return replace(lack, kind="doubtful") if lack and following.verdict != "wrong" else lack
+        own = self._attempts.non_attempt(target)
+        may_be_excused = following.verdict not in (None, "wrong")
+        return replace(own, kind="doubtful") if own and may_be_excused else own
 
     def called(self, trial: Trial) -> list[str]:
         """The other targets that the check itself calls, such as a gradient check's objective."""
@@ -62,28 +72,33 @@ class FollowThrough:
         return [n for n, t in self._targets.items() if t.root != root and names & {n, t.root}]
 
     def _follow(self, trial: Trial) -> Following:
-        trials, target, called = self._trials, trial.check.target, self.called(trial)
-        helpers_of, faulty = trials.assignment.helpers_of, trials.is_faulty
-        hung = {
-            s.target for s in trial.table.steps if s.reply.fault and s.reply.fault.kind == "timeout"
-        }
-        slow = [name for name in called if name in hung and not faulty(name)]
-        # What is replaced as a whole needs none of its own helpers replaced.
-        kept = [name for name in called if name not in slow and not faulty(name)]
-        declared = {helper for name in (target, *kept) for helper in helpers_of(name)}
-        undeclared = {name for name in trials.reach(target) if "." not in name} - declared
-        depended_on = declared.union(undeclared, called) - {target}
-        suspects = [n for n in self._targets if n in slow or (n in depended_on and faulty(n))]
-        if not suspects:
+        suspects = self._suspects(trial)
+        if not suspects.names:
             return Following()
-        inside = [name for name in suspects if name in declared | undeclared]
-        on_solution = self._route_one(trial, suspects, inside)
-        verdict, is_doubtful = self._verdict(trial, on_solution, inside)
-        origins = [name for name in suspects if not self._is_excused(name)]
+        on_solution = self._route_one(trial, suspects)
+        verdict, routes_disagree = self._verdict(trial, on_solution, suspects.inside)
+        origins = [name for name in suspects.names if not self._is_excused(name)]
         # A time-out is no pass (law 3). Nor may one fetch an answer by calling any wrong function.
-        unexplained = (n for n in origins if n in undeclared and not self._diagnoses.of_target(n))
-        is_doubtful = verdict == "right" and (is_doubtful or bool(slow) or any(unexplained))
-        return Following(verdict, is_doubtful, origins or suspects, on_solution)
+        is_doubtful = verdict == "right" and (
+            routes_disagree
+            or bool(suspects.slow)
+            or not all(map(self._diagnoses.of_target, suspects.undeclared.intersection(origins)))
+        )
+        return Following(verdict, is_doubtful, origins or suspects.names, on_solution)
+
+    def _suspects(self, trial: Trial) -> Suspects:
+        trials, target, is_faulty = self._trials, trial.check.target, self._trials.is_faulty
+        called = self.called(trial)
+        faults = ((step.target, step.reply.fault) for step in trial.table.steps)
+        hung = {name for name, fault in faults if fault and fault.kind == "timeout"}
+        slow = [name for name in called if name in hung and not is_faulty(name)]
+        # What is replaced as a whole needs none of its own helpers replaced.
+        kept = [target, *(name for name in called if name not in slow and not is_faulty(name))]
+        declared = {helper for name in kept for helper in trials.assignment.helpers_of(name)}
+        helpers = declared | {name for name in trials.reach(target) if "." not in name}
+        depended_on = helpers.union(called) - {target}
+        names = [n for n in self._targets if n in slow or (n in depended_on and is_faulty(n))]
+        return Suspects(names, [n for n in names if n in helpers], slow, helpers - declared)
 
     def _is_excused(self, target: str) -> bool:
         failed = [trial for trial in self._trials.decisive(target) if not trial.passed]
@@ -102,22 +117,22 @@ class FollowThrough:
         )
         if agrees and not is_copy:
             # If it calls the helpers and still fails on the solution's, its own may hide a mistake.
-            return "right", is_refuted and on_solution.table.has_asked
+            return "right", is_refuted and on_solution.table.used_substitute
         if is_refuted or (diagnosis and diagnosis.mistake):
             return "wrong", False
         was_tried = on_solution.table or on_solution.table.error
         return "unknown" if was_tried else "only at grading", False
 
-    def _route_one(self, own: Trial, suspects: list[str], inside: list[str]) -> Trial:
+    def _route_one(self, own: Trial, suspects: Suspects) -> Trial:
         """The first replacement that passes, or else the first that was tried."""
         tried: list[Trial] = []
-        for replacing in self._swaps.candidates(own.check.target, suspects, inside):
+        for replacing in self._swaps.candidates(own.check.target, suspects.names, suspects.inside):
             # One hang is enough to wait for, with each set of helpers.
             if not any(
                 each.was_cut_short and each.replacing.keys() == replacing.keys() for each in tried
             ):
                 tried.append(self._trials.of(own.check.original, replacing))
-                if tried[-1].passed or not tried[0].table.has_asked:
+                if tried[-1].passed or not tried[0].table.used_substitute:
                     break
         return tried[-1] if tried[-1].passed else tried[0]
 
@@ -152,17 +167,17 @@ class FollowThrough:
     def _route_two(self, own: Trial, inside: list[str]) -> bool:
         """That it differs refutes nothing: wrong helpers can magnify a rounding error."""
         check, runner, diagnoses = own.check, self._trials.runner, self._diagnoses
-        is_idle = any(lack and lack.is_idle for lack in map(self._attempts.lack, inside))
+        is_idle = any(each and each.is_idle for each in map(self._attempts.non_attempt, inside))
         if not inside or own.was_cut_short or not own.table.has_values or is_idle:
             return False  # that both hang, both raise, or both give a constant proves nothing
         replacing = {name: Substitute(self._trials.student, name) for name in inside}
         if check.style == "property":
             return _same_results(check, own.table, runner.run(SOLUTION, check, replacing))
-        styles = list(conventions(runner.assignment, check.target))
+        allowed = list(conventions(runner.assignment, check.target))
         # The solution with the helpers' known mistakes is the same run, and a kit has it stored.
         known = {d.mistake: None for name in inside for d in diagnoses.of_target(name) if d.mistake}
-        stored = diagnoses.reproducers(own, [(*known, *style) for style in styles if known])
-        return next(chain(stored, diagnoses.reproducers(own, styles, replacing)), None) is not None
+        stored = diagnoses.reproducers(own, [(*known, *each) for each in allowed if known])
+        return next(chain(stored, diagnoses.reproducers(own, allowed, replacing)), None) is not None
 
 
 def _as_declared(replacing: Replacing) -> Replacing:

@@ -29,20 +29,23 @@ class Swaps:
     def candidates(
         self, target: str, suspects: list[str], inside: list[str]
     ) -> Iterator[Replacing]:
-        """First the faulty helpers. Then all of them, since two may share a format of their own."""
-        others = [name for name in self._assignment.helpers_of(target) if name not in suspects]
-        outside = [self._assignment.targets[name].root for name in suspects if name not in inside]
-        for helpers in [inside, inside + others] if inside and others else [inside]:
-            for is_first, edits in product([True, False], self._styles(suspects + others)):
-                solution = Subject.solution(edits)
-                yield {name: Substitute(solution, name, is_inside=False) for name in outside} | {
-                    name: Substitute(
-                        solution, name, True, self._arguments(name), self._outputs(name, is_first)
-                    )
-                    for name in helpers
-                }
+        """The first is the solution's own code for each suspect, spelt as the student's is.
 
-    def _styles(self, helpers: list[str]) -> list[Variant]:
+        Then come other conventions and spellings. Last, the right helpers are replaced too, since
+        two may share a format of their own. `inside` are the suspects that the target's code calls.
+        """
+        right = [name for name in self._assignment.helpers_of(target) if name not in suspects]
+        outside = [self._assignment.targets[name].root for name in suspects if name not in inside]
+        solutions = list(map(Subject.solution, self._fitting_conventions(suspects + right)))
+        groups = [inside, inside + right] if inside and right else [inside]
+        for helpers, is_first_try, solution in product(groups, [True, False], solutions):
+            replacing = {name: Substitute(solution, name, is_inside=False) for name in outside}
+            for name in helpers:
+                arguments, outputs = self._arguments(name), self._outputs(name, is_first_try)
+                replacing[name] = Substitute(solution, name, arguments=arguments, outputs=outputs)
+            yield replacing
+
+    def _fitting_conventions(self, helpers: list[str]) -> list[Variant]:
         """The sets of conventions that agree with what is known of the student's helpers.
 
         Where nothing is known, a caller is taken to rely on one convention at the most.
@@ -57,7 +60,8 @@ class Swaps:
             seen = {choice in edits for name, edits in followed.items() if name in choice.targets}
             return not seen or is_taken in seen
 
-        *_, choices = variants = list(conventions(self._assignment, *helpers))
+        variants = list(conventions(self._assignment, *helpers))
+        choices = max(variants, key=len)
         fitting = [each for each in variants if all(agrees(c, c in each) for c in choices)]
         return [each for each in fitting if len(each) <= len(fitting[0]) + 1]
 

@@ -107,6 +107,9 @@ class Trials:
             self.done[slot] = self._try(check, replacing)
         return self.done[slot]
 
+    def already_run(self, check: Check) -> Trial | None:
+        return self.done.get((check, digest_of(NOTHING)))
+
     def of_target(self, target: str, style: str, replacing: Replacing = NOTHING) -> list[Trial]:
         """Those that could be run: a check that raises says nothing of the target."""
         checks = [c for c in self.assignment.checks if c.target == target and c.style == style]
@@ -148,7 +151,7 @@ class Trials:
             check, error = settled(runner, check)
         if error:
             return Trial(check, replacing, Table(error=error))
-        table = runner.run(self.student, check, replacing)
+        table = runner.run(self.student, check, replacing)  # stored, unless `settled` changed it
         try:
             return (
                 self._closest(check, replacing, table) if table else Trial(check, replacing, table)
@@ -159,12 +162,8 @@ class Trials:
     def _closest(self, check: Check, replacing: Replacing, table: Table) -> Trial:
         """The table beside the solution's, under the accepted convention that suits it best."""
         if check.style == "property":
-            return Trial(
-                check,
-                replacing,
-                table,
-                self._with_swallowed(check, table, [o.problem for o in table.outcomes]),
-            )
+            problems = [outcome.problem for outcome in table.outcomes]
+            return Trial(check, replacing, table, self._with_swallowed(check, table, problems))
 
         def against(expected: Table, convention: Variant) -> Trial:
             problems = self._with_swallowed(

@@ -28,7 +28,7 @@ def new_item(check: Check, status: Status, message: str = "") -> Item:
 
 def _item(facts: Facts, status: Status, message: str = "") -> Item:
     item = new_item(facts.check, status, message)
-    item.caused_by = facts.helpers
+    item.caused_by = facts.faulty_helpers
     return item
 
 
@@ -42,7 +42,9 @@ def _failure(facts: Facts, status: Status, problem: Problem) -> Item:
 
 
 def _left_to_a_person(facts: Facts) -> Item:
-    message = f"This may fail only because of `{facts.helpers[0]}`, so a person will read it."
+    message = (
+        f"This may fail only because of `{facts.faulty_helpers[0]}`, so a person will read it."
+    )
     return _item(facts, "pending", message)
 
 

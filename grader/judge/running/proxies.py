@@ -49,7 +49,7 @@ class Code:
 
     def __getattr__(self, name: str) -> Any:
         session = self._session.delegates.get(name, self._session)
-        self._session.has_asked |= session is not self._session
+        self._session.times_helped += session is not self._session
         targets = session.assignment.targets
         if name in targets:
             if targets[name].is_value:
@@ -178,6 +178,7 @@ def shared(function: Callable[..., T]) -> Callable[..., T]:
         key = (function, digest(*args), allowed())
         if key not in session.memo:
             first_step, first_figure = len(session.steps), len(session.figures)
+            helped_before = session.times_helped
             session.seed = 0  # the same, whichever check comes first
             outcome: T | Failure
             try:
@@ -185,9 +186,10 @@ def shared(function: Callable[..., T]) -> Callable[..., T]:
             except Failure as failure:
                 outcome = failure
             steps, figures = session.steps[first_step:], session.figures[first_figure:]
-            session.memo[key] = outcome, steps, figures
+            session.memo[key] = outcome, steps, figures, session.times_helped - helped_before
         else:
-            outcome, steps, figures = session.memo[key]
+            outcome, steps, figures, times_helped = session.memo[key]
+            session.times_helped += times_helped
             session.steps += steps
             session.figures += figures
         if isinstance(outcome, Failure):

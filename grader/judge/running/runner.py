@@ -87,7 +87,7 @@ class Runner:
                 table = Table(error=describe_error(error))
             self.store.tables[key] = table
             subjects = [program, *(each.subject for each in replacing.values())]
-            if table.error or any(each.files is not None for each in subjects):
+            if table.error or any(each.is_submission for each in subjects):
                 self._temporary.add(key)
             return table
 
@@ -179,23 +179,22 @@ class Runner:
         }
         is_at_hand = self.can_run(check) and len(helpers) == len(replacing)
         if not is_at_hand or (session := self._session(program, digest_of(replacing))) is None:
-            return Table
-        session.delegates = helpers if program.files is not None else {}
+            return lambda: Table()
+        session.delegates = helpers if program.is_submission else {}
         session.stand_ins = {
             name: stand_in(each, helpers[name])
             for name, each in replacing.items()
             if each.is_inside
         }
-        cases, before = self.cases(check), session.worker.seconds_used
+        cases = self.cases(check)
+        seconds_before, helped_before = session.worker.seconds_used, session.times_helped
         session.allow(self._seconds(program, check, replacing))
         if check.target not in session.tried:  # it may be slow only on another check's input
             session.stopped.pop(check.target, None)
         session.tried.add(check.target)
         stopped = session.stopped
-        if (
-            program.files is None or check.inputs or check.adapt
-        ):  # a hang here must not stop the target
-            session.stopped = dict(stopped)
+        if not program.is_submission or check.inputs or check.adapt:
+            session.stopped = dict(stopped)  # a hang here must not stop the target elsewhere
         finish = observe(session, check, cases, self.reference)
 
         def table() -> Table:
@@ -204,13 +203,13 @@ class Runner:
             finally:
                 session.stopped = stopped
             uncalled = _uncalled(check, outcomes) if self.assignment.rules else None
-            seconds = session.worker.seconds_used - before
-            return Table(cases, outcomes, seconds, uncalled, session.has_asked)
+            seconds = session.worker.seconds_used - seconds_before
+            return Table(cases, outcomes, seconds, uncalled, session.times_helped > helped_before)
 
         return table
 
     def _seconds(self, program: Subject, check: Check, replacing: Replacing) -> float:
-        if program.files is not None:
+        if program.is_submission:
             return check.seconds if replacing else self.limit(check)
         if not (program.edits or replacing or check.inputs):
             return SOLUTION_SLACK * check.seconds
@@ -223,7 +222,7 @@ class Runner:
     def _helper(self, program: Subject, seconds: float) -> Session | None:
         """It has a worker of its own, since it is called while the other is busy."""
         if session := self._session(program, _HELPING):
-            session.is_oracle, session.stopped = program.files is None, {}
+            session.is_oracle, session.stopped = not program.is_submission, {}
             session.allow(seconds)
             session.begin_case(0)
         return session

@@ -18,9 +18,8 @@ from grader.sandbox.protocol import Call, Reply, StandIns, Worker
 from grader.values.failure import Failure, Problem
 from grader.values.packing import Unsendable
 
-MOST_STAND_IN_CALLS = (
-    20_000  # in one case, or in each hundred of a batch; the judge's time is not charged to anyone
-)
+#: In one case, or in each hundred of a batch. The judge's time is not charged to anyone.
+MOST_STAND_IN_CALLS = 20_000
 
 
 class OutOfTime(Exception):
@@ -43,7 +42,7 @@ class Session:
         self.stand_ins: StandIns = {}  # these answer the program's own calls to a function
         self.delegates: dict[str, Session] = {}  # these answer a check's calls to a name
         self.stopped: dict[str, Fault] = {}  # targets that hung or crashed are not called again
-        self.has_asked = False  # either of those has answered for it
+        self.times_helped = 0  # how often either of those has answered for it
         self.tried: set[str] = set()  # the targets whose own checks have run
         self.memo: dict[Any, Any] = {}  # for `shared`
         self._budget = budget
@@ -102,7 +101,7 @@ class Session:
     def _counted(
         self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any
     ) -> Any:
-        self.has_asked = True
+        self.times_helped += 1
         self._stand_in_calls_left -= 1
         if self._stand_in_calls_left < 0:
             _fail(name, Fault("timeout", ""))

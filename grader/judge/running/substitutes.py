@@ -26,6 +26,10 @@ class Subject(Struct, frozen=True, eq=False):
     files: dict[str, bytes] | None = None
     edits: Variant = ()
 
+    @property
+    def is_submission(self) -> bool:
+        return self.files is not None
+
     @staticmethod
     def submission(files: dict[str, bytes]) -> Subject:
         return Subject(digest(files), files)
@@ -48,7 +52,7 @@ class Substitute(Struct, frozen=True):
 
     subject: Subject
     name: str
-    is_inside: bool = True  # it answers the program's own calls too, and not just the check's
+    is_inside: bool = True  # it answers calls from inside the program, and not just the check's
     arguments: tuple[Spelling, ...] = ()  # how it needs a list or a flat vector in each place
     outputs: tuple[Spelling, ...] = ()  # how the caller expects each of its results
 

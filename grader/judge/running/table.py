@@ -72,7 +72,7 @@ class Table(Struct, frozen=True, dict=True):
     outcomes: tuple[Outcome, ...] = ()
     seconds: float = 0.0
     uncalled: tuple[str, ...] | None = None  # required functions that no finished call reached
-    has_asked: bool = False  # something that was replaced has been called
+    used_substitute: bool = False  # something that was replaced has been called
     error: str = ""  # why it is empty, unless the program is simply not at hand
 
     def __bool__(self) -> bool:
