@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _settings(args: argparse.Namespace, folder: ClassFolder) -> Settings:
-    """Those of the last run, with this call's on top."""
+    """The settings of the last run, overridden by those of this call."""
     from grader.classroom.store import PATHS
 
     settings = folder.read_settings()

@@ -16,7 +16,7 @@ _GROUP = re.compile(r"(?<![\w)\]])\(((?:[^()]|\([^()]*\))*)\)")
 
 
 def find(fragment: str, files: dict[str, str], targets: Collection[str]) -> list[Place]:
-    """Its one place in the files, or else one in each target that has it once.
+    """The edit's one place in the files, or else one in each target that has it once.
 
     Where only Python's own layout has it, the file is rewritten in that.
     """

@@ -153,7 +153,7 @@ class Attempts:
 
 
 def _distinct(steps: list[Step]) -> Iterator[Step]:
-    """Those that gave a result, each with other arguments."""
+    """The steps that gave a result, without those that repeat earlier arguments."""
     seen = set()
     for step in steps:
         if not step.reply.fault and (arguments := digest(step.call.args)) not in seen:

@@ -104,7 +104,7 @@ class Explainer:
             )
 
     def _never_called(self, required: tuple[str, ...], own: list[Trial]) -> str:
-        """Those that no case leads the student's code to, though some case leads the solution."""
+        """The required functions that the student's code never calls, though the solution does."""
 
         def uncalled(tables: Iterable[Table]) -> set[str]:
             known = [table.uncalled for table in tables if table.uncalled is not None]

@@ -165,7 +165,10 @@ class FollowThrough:
         return is_met_anyway or not faults[0].may_be_refusal or faults[0].cause == "arguments"
 
     def _route_two(self, own: Trial, inside: list[str]) -> bool:
-        """That it differs refutes nothing: wrong helpers can magnify a rounding error."""
+        """Whether the solution's target, on the student's helpers, gives the student's values.
+
+        A difference refutes nothing, since wrong helpers can magnify a rounding error.
+        """
         check, runner, diagnoses = own.check, self._trials.runner, self._diagnoses
         is_idle = any(each and each.is_idle for each in map(self._attempts.non_attempt, inside))
         if not inside or own.was_cut_short or not own.table.has_values or is_idle:

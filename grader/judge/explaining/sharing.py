@@ -83,7 +83,7 @@ class Sharers:
         return Sharing(payer, suspects[0]) if suspects and not are_named else None
 
     def _code_of(self, target: str) -> set[str]:
-        """Its private helpers, its constants and its class, but no other declared function."""
+        """The target's private helpers, constants and class, but no other declared function."""
         root, declared = target.partition(".")[0], self._assignment.targets
         names = {target, root, *self._trials.uses(target), *self._trials.uses(root)}
         return {name for name in names if "." in name or name not in declared}
@@ -96,7 +96,7 @@ class Sharers:
         return {code for name in own for code in self._code_of(name)} - {root}
 
     def _raises_only_outside(self, code: str, check: Check) -> bool:
-        """It is right wherever it returns, and its errors do not pass through this code."""
+        """Whether the target is right wherever it returns, and its errors avoid this code."""
         trial, function = self._trials.of(check), code.rpartition(".")[2]
         faults = trial.table.faults
         are_outside = all(
@@ -123,7 +123,7 @@ class Sharers:
         )
 
     def _is_cured(self, code: str, ours: Check, theirs: Check) -> bool:
-        """One of the solution's helpers, in its place, mends our check and matters to theirs."""
+        """Whether a solution's helper, in place of `code`, mends our check and changes theirs."""
         return any(
             self._trials.of(ours, each).passed and self._changes(theirs, each)
             for each in self._counterparts(code, ours)

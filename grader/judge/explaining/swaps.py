@@ -66,9 +66,9 @@ class Swaps:
         return [each for each in fitting if len(each) <= len(fitting[0]) + 1]
 
     def _outputs(self, helper: str, is_first_try: bool) -> tuple[Spelling, ...]:
-        """First as the student's helper spells them, which may be its mistake, and then not.
+        """The first try spells results as the student's helper does, which may be its mistake.
 
-        If it gives no result, first as the solution's does, and then flat.
+        If that helper gives no result, the first try is the solution's way, and the second is flat.
         """
         own, right = (self._shapes(each, helper) for each in (self._trials.student, SOLUTION))
         if len(own) != len(right):
@@ -81,7 +81,7 @@ class Swaps:
         return tuple(spellings)
 
     def _shapes(self, program: Subject, helper: str) -> list[tuple[int, ...]]:
-        """Of each output in the first case. What is no array has an empty one."""
+        """The shape of each output in the first case. It is empty for anything but an array."""
         check = self._plain_check(helper)
         for step in islice(self._trials.runner.run(program, check).steps if check else (), 1):
             outputs = step.reply.value if type(step.reply.value) is tuple else [step.reply.value]
@@ -110,7 +110,7 @@ class Swaps:
         )
 
     def _plain_check(self, helper: str) -> Check | None:
-        """One whose cases are the helper's own arguments."""
+        """A comparison whose cases are the helper's own arguments."""
         plain = (c for c in self._assignment.checks if c.style == "comparison" and not c.body)
         return next(
             (c for c in plain if c.target == helper and self._trials.runner.can_run(c)), None

@@ -111,7 +111,7 @@ class Trials:
         return self.done.get((check, digest_of(NOTHING)))
 
     def of_target(self, target: str, style: str, replacing: Replacing = NOTHING) -> list[Trial]:
-        """Those that could be run: a check that raises says nothing of the target."""
+        """The trials that could be run, since a check that raises says nothing of the target."""
         checks = [c for c in self.assignment.checks if c.target == target and c.style == style]
         trials = () if self.absence(target) else (self.of(check, replacing) for check in checks)
         return [trial for trial in trials if trial.table]

@@ -120,7 +120,7 @@ class Runner:
         return self._has_solution or check.public
 
     def outline(self, program: Subject) -> Outline:
-        """Empty if the program is not at hand."""
+        """The outline is empty if the program is not at hand."""
         session = self._session(program)
         return session.worker.outline if session else Outline()
 
@@ -220,7 +220,7 @@ class Runner:
         return min(check.seconds, self.patience + 20 * plain.seconds)
 
     def _helper(self, program: Subject, seconds: float) -> Session | None:
-        """It has a worker of its own, since it is called while the other is busy."""
+        """A helper has a worker of its own, since it is called while the other is busy."""
         if session := self._session(program, _HELPING):
             session.is_oracle, session.stopped = not program.is_submission, {}
             session.allow(seconds)

@@ -82,7 +82,7 @@ class _Checker:
         ]
 
     def used_by(self, target: str) -> list[str]:
-        """It stops at another wanted name, and leaves out copies of the course's helpers."""
+        """The search stops at another wanted name, and skips copies of the course's helpers."""
         owner, _, method = target.partition(".")
         home = self._finder.homes[owner]
         if not home.is_code or not (start := self.start(target)):

@@ -74,7 +74,7 @@ def _children(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def parameters(arguments: ast.arguments) -> list[str]:
-    """Those that can be passed by position."""
+    """The parameters that can be passed by position."""
     return [argument.arg for argument in (*arguments.posonlyargs, *arguments.args)]
 
 
