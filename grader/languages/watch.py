@@ -21,6 +21,7 @@ from grader.values.kind import Opaque
 _MOST_BYTES = 3 << 20  # kept at each end of a long run
 _LARGE_BYTES = 1 << 14
 _ENTRY_BYTES = 100
+_PARALLEL = {"threading", "multiprocessing.process", "concurrent.futures.thread"}
 
 
 class Recorder:
@@ -89,7 +90,10 @@ def noting_uncalled(functions: dict[str, CodeType | None], reply: Reply) -> Iter
 
     def trace(frame: FrameType, event: str, arg: object) -> None:
         # By name, since each of the program's files may have its own copy of a helper.
-        if waiting.pop(frame.f_code.co_name, None) and not waiting:
+        waiting.pop(frame.f_code.co_name, None)
+        if frame.f_globals.get("__name__") in _PARALLEL:  # it may call them where we cannot see
+            waiting.clear()
+        if not waiting:
             sys.settrace(None)
 
     if sys.gettrace() or not waiting:  # a debugger keeps its place

@@ -42,7 +42,7 @@ def flag(value: Any, name: str = "result") -> bool:
 def vector(value: Any, name: str = "result", *, size: int | None = None) -> Array:
     """A row, a column, a 1-D array or a list, as a 1-D array."""
     numbers = _numbers(value, name)
-    if numbers.size != max(numbers.shape, default=1):
+    if sum(length > 1 for length in numbers.shape) > min(numbers.size, 1):
         reject(name, value, f"should be a vector, but has shape {numbers.shape}")
     if size is not None and numbers.size != size:
         reject(name, value, f"should have {size} entries, but has {numbers.size}")

@@ -10,9 +10,9 @@ import numpy as np
 from grader.result import Shown
 from grader.values import forms
 from grader.values.failure import reject
-from grader.values.kind import Part, Tolerance, ValueKind, brief, mismatch
+from grader.values.kind import Opaque, Part, Tolerance, ValueKind, brief, mismatch
 
-_MOST_DIGITS = 250  # in base 16; a longer integer fits in no float, and arrives as infinity
+_MOST_DIGITS = 250  # in base 16; a longer integer fits in no float, so only its type arrives
 
 
 class Scalars(ValueKind):
@@ -28,7 +28,7 @@ class Scalars(ValueKind):
             return complex(*map(float, parts))
         (digits,) = parts
         if len(digits) > _MOST_DIGITS:
-            return -np.inf if digits[0] == "-" else np.inf
+            return Opaque("int, with more than 300 digits")
         return int(digits, 16)
 
     def compare(

@@ -85,3 +85,79 @@ def test_a_known_mistake_written_out_again_costs_what_it_does_in_the_dearer_func
     assert lost(both) == {"LR_CalcGrad"}
     assert both.score == min(grade_lr(change=[each]).score for each in (objective, gradient))
     assert "same mistake as `LR_CalcGrad`" in items(both, "LR_CalcObj")[0].message
+
+
+def statuses_of(folder, solution, rubric, *changes):
+    course, work = write_course(folder, solution, rubric), solution
+    for old, new in changes:
+        assert old in work
+        work = work.replace(old, new)
+    return [item.status for item in grade_work(course, work).items]
+
+
+TWO_HELPERS = """
+    def _centre(x): return x - x.mean()
+    def _length(x): return (x @ x) ** 0.5
+    def f(x): return 2 * _centre(x)
+    def g(x): return x / _length(x)
+    def h(x): return _centre(x) / _length(x)
+"""
+THREE_FUNCTIONS = """
+    part = hw.question("1", "Q")
+    for name, points in dict(f=3, g=4, h=5).items():
+        code.function(name, {"y": vector})
+        part.matches(name, recipe()(lambda rng: rng.normal(size=4)), points=points, cases=5)
+"""
+
+
+def test_one_function_does_not_pay_for_two_helpers_mistakes(tmp_path):
+    centre, length = ("x.mean()", "x.max()"), ("(x @ x) ** 0.5", "abs(x).sum()")
+    one = statuses_of(tmp_path / "one", TWO_HELPERS, THREE_FUNCTIONS, centre)
+    two = statuses_of(tmp_path / "two", TWO_HELPERS, THREE_FUNCTIONS, centre, length)
+    assert (one, two) == (["passed", "passed", "failed"], ["pending", "pending", "failed"])
+
+
+SCALER = """
+    class Scaler:
+        def __init__(self):
+            self.factor = 2
+        def up(self, x):
+            return x * self.factor
+        def down(self, x):
+            return x / self.factor
+
+    def total(x):
+        return Scaler().up(x).sum()
+
+    FACTOR = Scaler().up(1)
+"""
+SCALER_RUBRIC = """
+    part, numbers = hw.question("1", "Q"), recipe()(lambda rng: rng.normal(size=4))
+    for name, points in dict(up=4, down=3).items():
+        code.function(f"Scaler.{name}", {"y": vector})
+
+        @part.compares(f"Scaler.{name}", numbers, points=points, cases=5)
+        def values(code, x, name=name):
+            "It scales."
+            return getattr(code.Scaler(), name)(x)
+
+    code.function("total", {"y": scalar})
+    part.matches("total", numbers, points=2, cases=5)
+    code.value("FACTOR", scalar)
+
+    @part.holds("FACTOR", points=1)
+    def is_positive(student):
+        "It is positive."
+        require(student.FACTOR > 0, "It is not.")
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (("= 2", "= two"), ["failed", "pending", "pending", "pending"]),
+        (("x * self", "x**2 * self"), ["failed", "passed", "pending", "passed"]),
+    ],
+)
+def test_one_line_of_a_class_costs_in_only_one_of_its_users(tmp_path, change, expected):
+    assert statuses_of(tmp_path, SCALER, SCALER_RUBRIC, change) == expected

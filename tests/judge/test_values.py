@@ -32,6 +32,8 @@ def item_for(folder, form, right, given, rubric=RUBRIC):
         ("vector", "np.log(x)", "list(np.log(x))", "np.nan_to_num(np.log(x))"),
         ("scalar", "np.log(max(x[0], 0))", "np.log(x.clip(0))[0]", "np.log(x[0])"),
         ("vector", "x[x > 2]", "[v for v in x if v > 2]", "x[x > 0]"),
+        ("vector", "np.flatnonzero(x > 1)", "np.argwhere(x > 1)", "np.flatnonzero(x > 0)"),
+        ("vector", "np.flatnonzero(x > 1)", "np.where(x > 1)", "np.zeros((0, 3))"),
         ("anything", "np.fft.fft(x)", "np.fft.fft(x.tolist())", "np.fft.fft(x).conj()"),
         ("anything", "x[0] if x[0] > 0 else None", "x[:1] if x[0] > 0 else None", "max(x[0], 0)"),
     ],
@@ -50,7 +52,12 @@ FRAME = "type('Frame', (), {'__array__': lambda *_, **__: x})()"
 
 @pytest.mark.parametrize(
     ("right", "says"),
-    [(FRAME, "gives a Frame"), ("len", "cannot be compared"), ("print(x)", "only None")],
+    [
+        (FRAME, "gives a Frame"),
+        ("10**400", "cannot be compared"),
+        ("len", "cannot be compared"),
+        ("print(x)", "only None"),
+    ],
 )
 def test_a_solution_whose_value_would_not_arrive_is_the_authors_error(tmp_path, right, says):
     item = item_for(tmp_path, "anything", right, right)

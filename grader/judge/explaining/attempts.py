@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from grader.rubric.recipes import Case
 from grader.rubric.targets import Target
 from grader.sandbox.protocol import Call
 from grader.values.compare import digest
+from grader.values.failure import Problem
 from grader.values.kind import Tolerance
 
 MOST_PROBED_CALLS = 3
@@ -74,7 +76,7 @@ class Attempts:
         # A method is tried with its object's whole history, which may be a slow fit.
         is_probed = target.kind != "figure" and (compared or "." not in name)
         probed = self._independence(target, trials, steps) if is_probed else None
-        returned = [p for trial in varied for p in trial.problems if not (p and p.fault)]
+        returned = [p for trial in varied for p in _form_problems(trial) if not (p and p.fault)]
         is_misshapen = 2 * sum(bool(p and p.is_misshapen) for p in returned) > len(returned)
         if is_misshapen and not (probed and probed.kind == "nonsense"):
             return NonAttempt(name, "misshapen", "gives results of the wrong shape")
@@ -150,6 +152,22 @@ class Attempts:
         definition = self._trials.outline.definitions.get(owner)
         names = definition.parameters if definition else []
         return f"`{names[slot[1]]}`" if slot[1] < len(names) else f"argument {slot[1] + 1}"
+
+
+def _form_problems(trial: Trial) -> list[Problem | None]:
+    """Where the data decides a result's length, as in a selection, any length has the form."""
+    sizes = (
+        digest(*(arg.shape if isinstance(arg, np.ndarray) else arg for arg in case.args))
+        for case in trial.table.cases
+    )
+    seen = set(zip(sizes, map(_lengths, trial.expected.outcomes), strict=True))
+    is_free = len(dict(seen)) < len(seen)
+    return [outcome.problem for outcome in trial.table.outcomes] if is_free else trial.problems
+
+
+def _lengths(outcome: Outcome) -> tuple[int, ...]:
+    outputs = outcome.value.values() if isinstance(outcome.value, dict) else [outcome.value]
+    return tuple(map(length_hint, outputs))
 
 
 def _distinct(steps: list[Step]) -> Iterator[Step]:

@@ -32,7 +32,7 @@ def illustrate(item: Item, trials: Trials, trial: Trial) -> None:
     script = _script(target, own, outline)
     printed = "".join(dict.fromkeys(step.reply.printed for step in outcome.steps))
     item.message = (
-        f"{problem.message} {item.message}" if item.status == "pending" else problem.message
+        f"{item.message} {problem.message}" if item.status == "pending" else problem.message
     )
     item.evidence = found = Evidence(
         inputs=[show(name, value) for name, value in script.values.items()],

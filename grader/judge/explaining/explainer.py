@@ -137,16 +137,22 @@ class Explainer:
 
     def _weigh_property(self, facts: Facts, trial: Trial) -> None:
         """Unlike a comparison, a property may hold and still earn nothing (laws 2 and 5)."""
-        target = facts.check.target
-        non_attempts, is_typed = self._non_attempts_behind(trial), self._targets[target].is_value
+        target, judged = facts.check.target, self._follow_through.non_attempt
+        called, is_typed = self._follow_through.called(trial), self._targets[target].is_value
+        non_attempts = sorted(filter(None, map(judged, called)), key=lambda each: not each.is_idle)
         if is_typed and non_attempts and non_attempts[0].is_idle:
             self._refuse(facts, non_attempts[0])
             return
+        # A typed number also rests on all the code behind the run that it is said to come from.
+        behind = map(judged, self.trials.reach(*called)) if is_typed else ()
+        nonsense = [each for each in behind if each and each.kind == "nonsense"]
         twin = self._twin(trial) if trial.passed else None
-        if not trial.passed or non_attempts or twin:
+        if not trial.passed or non_attempts or nonsense or twin:
             self._follow(facts, trial)
         is_excused = facts.verdict == "right"
-        if not (is_excused or trial.passed):
+        if nonsense and not is_excused:
+            self._refuse(facts, nonsense[0])
+        elif not (is_excused or trial.passed):
             self._explain(facts, trial)
         elif twin and not is_excused:
             facts.verdict, (name, facts.diagnosis) = "wrong", twin
@@ -154,8 +160,7 @@ class Explainer:
         elif facts.check.points:
             # On the solution's functions, code has shown its own worth. A typed number has not.
             rests_on = non_attempts if is_typed or not is_excused else []
-            own = self._follow_through.non_attempt(target)
-            self._refuse(facts, own or next(iter(rests_on), None))
+            self._refuse(facts, judged(target) or next(iter(rests_on), None))
 
     def _twin(self, trial: Trial) -> tuple[str, Diagnosis] | None:
         """A function that the property calls and that has the target's mistake, and the mistake.
@@ -173,7 +178,8 @@ class Explainer:
     def _explain(self, facts: Facts, trial: Trial) -> None:
         """The failure is not excused, or not yet."""
         problem = telling_failure(trial)[2]
-        facts.lacking = next(filter(None, map(self._lacking, trial.table.faults)), "")
+        faults = (each.fault for each in trial.problems if each)
+        facts.lacking = next(filter(None, map(self._lacking, faults)), "")
         facts.takes_other_arguments = _takes_other_arguments(trial)
         kind = problem.fault.kind if problem.fault else None
         if kind == "missing" and not facts.faulty_helpers:
@@ -192,18 +198,6 @@ class Explainer:
             return own
         other = self._diagnoses.of(on_solution)
         return other if other and (other.mistake or other.credit) else None
-
-    def _non_attempts_behind(self, trial: Trial) -> list[NonAttempt]:
-        """The non-attempts that a property rests on, the plainest first (law 5).
-
-        A typed number rests on all the code behind the run that it is said to come from.
-        """
-        judged, called = self._follow_through.non_attempt, self._follow_through.called(trial)
-        found = list(filter(None, map(judged, called)))
-        if self._targets[trial.check.target].is_value:
-            behind = filter(None, map(judged, self.trials.reach(*called)))
-            found += [each for each in behind if each.kind == "nonsense"]
-        return sorted(found, key=lambda each: not each.is_idle)
 
     def _refuse(self, facts: Facts, non_attempt: NonAttempt | None) -> None:
         facts.non_attempt = non_attempt

@@ -29,6 +29,7 @@ class Following(Struct, frozen=True):
     faulty_helpers: list[str] = []
     #: Route one. It has seen the solution's answers, so no value or line of it may be shown.
     on_solution: Trial | None = None
+    called: list[str] = []  # with those that the check reaches only once a faulty one is replaced
 
 
 class Suspects(Struct, frozen=True):
@@ -68,14 +69,22 @@ class FollowThrough:
 
     def called(self, trial: Trial) -> list[str]:
         """The other targets that the check itself calls, such as a gradient check's objective."""
-        root, names = self._targets[trial.check.target].root, {s.target for s in trial.table.steps}
+        return (not trial.passed and self.of(trial).called) or self._called_in(trial)
+
+    def _called_in(self, *trials: Trial) -> list[str]:
+        root = self._targets[trials[0].check.target].root
+        names = {step.target for trial in trials for step in trial.table.steps}
         return [n for n, t in self._targets.items() if t.root != root and names & {n, t.root}]
 
-    def _follow(self, trial: Trial) -> Following:
-        suspects = self._suspects(trial)
+    def _follow(self, trial: Trial, *earlier_tries: Trial) -> Following:
+        called = self._called_in(trial, *earlier_tries)
+        suspects = self._suspects(trial, called)
         if not suspects.names:
             return Following()
         on_solution = self._route_one(trial, suspects)
+        if self._called_in(trial, *earlier_tries, on_solution) != called:
+            # The check now gets further, and what it calls there may be faulty too.
+            return self._follow(trial, *earlier_tries, on_solution)
         verdict, routes_disagree = self._verdict(trial, on_solution, suspects.inside)
         origins = [name for name in suspects.names if not self._is_excused(name)]
         # A time-out is no pass (law 3). Nor may one fetch an answer by calling any wrong function.
@@ -84,11 +93,10 @@ class FollowThrough:
             or bool(suspects.slow)
             or not all(map(self._diagnoses.of_target, suspects.undeclared.intersection(origins)))
         )
-        return Following(verdict, is_doubtful, origins or suspects.names, on_solution)
+        return Following(verdict, is_doubtful, origins or suspects.names, on_solution, called)
 
-    def _suspects(self, trial: Trial) -> Suspects:
+    def _suspects(self, trial: Trial, called: list[str]) -> Suspects:
         trials, target, is_faulty = self._trials, trial.check.target, self._trials.is_faulty
-        called = self.called(trial)
         faults = ((step.target, step.reply.fault) for step in trial.table.steps)
         hung = {name for name, fault in faults if fault and fault.kind == "timeout"}
         slow = [name for name in called if name in hung and not is_faulty(name)]

@@ -15,6 +15,7 @@ from grader.judge.marking.facts import Facts, Sharing
 from grader.judge.marking.rules import mark
 from grader.judge.running.session import OutOfTime
 from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
+from grader.result import Frame
 from grader.rubric.checks import Check
 
 
@@ -49,6 +50,8 @@ class Sharers:
         """The targets that may have this mistake and that lose more, the costliest first."""
         check, names = facts.check, list(self._assignment.targets)
         related = {name for name in names if self._code_of(name) & self._code_of(check.target)}
+        if _raising_line(facts):
+            related.update(names)
         if facts.diagnosis:
             namesakes = (m for m in self._assignment.mistakes if m.name == facts.diagnosis.name)
             related.update(name for mistake in namesakes for name in mistake.targets)
@@ -79,6 +82,8 @@ class Sharers:
                 if self._is_cured(name, ours.check, theirs.check):
                     return Sharing(payer)
                 suspects.append(name)
+        if (line := _raising_line(ours)) and line == _raising_line(theirs):
+            suspects.append(line.function)
         are_named = all(each.diagnosis and each.diagnosis.mistake for each in (ours, theirs))
         return Sharing(payer, suspects[0]) if suspects and not are_named else None
 
@@ -91,9 +96,13 @@ class Sharers:
     def _code_in(self, check: Check) -> set[str]:
         """The code that a check runs in its target, the other methods of its object included."""
         root = check.target.partition(".")[0]
-        called = {step.target for step in self._trials.of(check).table.steps}
-        own = (name for name in called if name.partition(".")[0] == root)
-        return {code for name in own for code in self._code_of(name)} - {root}
+        steps = [s for s in self._trials.of(check).table.steps if s.target.split(".")[0] == root]
+        code = {each for name in {step.target for step in steps} for each in self._code_of(name)}
+        # Follow-through cannot replace a class in its users, so they share its faulty methods.
+        for name, method in self._assignment.targets.items():
+            if method.root in code - {root} and "." in name and self._trials.is_faulty(name):
+                code |= self._code_of(name)
+        return code - {root}
 
     def _raises_only_outside(self, code: str, check: Check) -> bool:
         """Whether the target is right wherever it returns, and its errors avoid this code."""
@@ -123,9 +132,14 @@ class Sharers:
         )
 
     def _is_cured(self, code: str, ours: Check, theirs: Check) -> bool:
-        """Whether a solution's helper, in place of `code`, mends our check and changes theirs."""
+        """Whether a solution's helper, in place of `code`, mends our check and all of the payer.
+
+        A payer that it does not mend has a second mistake, and may be paying for that one.
+        """
+        failed = (each.check for each in self._trials.decisive(theirs.target) if not each.passed)
+        checks = [ours, theirs, *failed]
         return any(
-            self._trials.of(ours, each).passed and self._changes(theirs, each)
+            all(self._trials.of(c, {**self._base(c), code: each[code]}).passed for c in checks)
             for each in self._counterparts(code, ours)
         )
 
@@ -143,6 +157,12 @@ class Sharers:
     def _changes(self, check: Check, replacing: Replacing) -> bool:
         before, after = (self._trials.of(check, each) for each in (self._base(check), replacing))
         return before.was_cut_short or not before.table.is_like(after.table, check.tolerance)
+
+
+def _raising_line(facts: Facts) -> Frame | None:
+    """Where the code raised, unless follow-through has already weighed the failure."""
+    fault = facts.problem.fault if facts.problem and facts.verdict is None else None
+    return fault.frames[-1] if fault and fault.frames else None
 
 
 def _loss(facts: Facts) -> float:
