@@ -97,3 +97,9 @@ def test_a_wrong_selection_is_an_attempt_though_its_length_differs(status):
 def test_a_missing_library_is_pending_in_a_check_that_catches_errors(status):
     lacking = "return np.flatnonzero", "import jax; return np.flatnonzero"
     assert status("may_refuse", lacking) == "pending"
+
+
+def test_a_number_that_is_computed_by_a_crashing_function_is_pending(status):
+    computed = "LOSS = 0.175", "LOSS = 0.175 + 0 * solve(np.ones((2, 1)), np.ones(2))[0]"
+    assert status("is_own", computed) == "passed"
+    assert status("is_own", computed, ("lstsq", "lsq")) == "pending"

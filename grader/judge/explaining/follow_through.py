@@ -103,7 +103,11 @@ class FollowThrough:
         # What is replaced as a whole needs none of its own helpers replaced.
         kept = [target, *(name for name in called if name not in slow and not is_faulty(name))]
         declared = {helper for name in kept for helper in trials.assignment.helpers_of(name)}
-        helpers = declared | {name for name in trials.reach(target) if "." not in name}
+        # A value has no uses on record, but its traceback shows the code that computes it.
+        frames = (frame for fault in trial.table.faults for frame in fault.frames)
+        used = [f.function for f in frames if self._targets[target].is_value]
+        reached = trials.reach(target, *self._targets.keys() & used)
+        helpers = declared | {name for name in reached if "." not in name}
         depended_on = helpers.union(called) - {target}
         names = [n for n in self._targets if n in slow or (n in depended_on and is_faulty(n))]
         return Suspects(names, [n for n in names if n in helpers], slow, helpers - declared)

@@ -15,7 +15,6 @@ from grader.judge.marking.facts import Facts, Sharing
 from grader.judge.marking.rules import mark
 from grader.judge.running.session import OutOfTime
 from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
-from grader.result import Frame
 from grader.rubric.checks import Check
 
 
@@ -83,7 +82,7 @@ class Sharers:
                     return Sharing(payer)
                 suspects.append(name)
         if (line := _raising_line(ours)) and line == _raising_line(theirs):
-            suspects.append(line.function)
+            suspects.append(line)
         are_named = all(each.diagnosis and each.diagnosis.mistake for each in (ours, theirs))
         return Sharing(payer, suspects[0]) if suspects and not are_named else None
 
@@ -159,10 +158,10 @@ class Sharers:
         return before.was_cut_short or not before.table.is_like(after.table, check.tolerance)
 
 
-def _raising_line(facts: Facts) -> Frame | None:
+def _raising_line(facts: Facts) -> str:
     """Where the code raised, unless follow-through has already weighed the failure."""
     fault = facts.problem.fault if facts.problem and facts.verdict is None else None
-    return fault.frames[-1] if fault and fault.frames else None
+    return fault.frames[-1].place if fault and fault.frames else ""
 
 
 def _loss(facts: Facts) -> float:
