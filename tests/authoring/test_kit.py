@@ -146,7 +146,7 @@ def test_each_known_mistake_gets_the_diagnosis_that_grading_gives(built, tmp_pat
             ours, theirs = (
                 {
                     item.id: (item.mistake, item.score)
-                    for item in each.grade(work, mistake.targets[:1]).items
+                    for item in each.grade(work, mistake.targets).items
                     if item.mistake
                 }
                 for each in (judge, staff)

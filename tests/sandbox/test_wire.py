@@ -128,7 +128,8 @@ class Table:
     [
         (lambda: (np.float32(0.5), np.int8(1), np.True_, np.str_("a")), (0.5, 1, True, "a")),
         (lambda: (np.float64(2), np.longdouble(3)), (2.0, 3.0)),
-        (lambda: (fractions.Fraction(1, 2), decimal.Decimal(2), 10**400), (0.5, 2.0, np.inf)),
+        (lambda: (fractions.Fraction(1, 2), decimal.Decimal(2)), (0.5, 2.0)),
+        (lambda: 10**400, Opaque("int, with more than 300 digits")),
         (lambda: np.matrix([[1.0]]), np.array([[1.0]])),
         (lambda: np.ma.array([1.0, 2.0], mask=[0, 1]), np.array([1, np.nan])),
         (lambda: np.ma.array([1, 2]), np.array([1, 2])),

@@ -58,7 +58,8 @@ class FollowThrough:
 
     def non_attempt(self, target: str) -> NonAttempt | None:
         """A target is an attempt if it is one on its own helpers, or on the solution's."""
-        failed = (trial for trial in self._trials.decisive(target) if not trial.passed)
+        trials = () if self._targets[target].is_value else self._trials.decisive(target)
+        failed = (trial for trial in trials if not trial.passed)
         following = next((each for each in map(self.of, failed) if each.on_solution), Following())
         other = following.on_solution
         if other and other.table and not self._attempts.non_attempt(target, other.replacing):
@@ -97,14 +98,14 @@ class FollowThrough:
 
     def _suspects(self, trial: Trial, called: list[str]) -> Suspects:
         trials, target, is_faulty = self._trials, trial.check.target, self._trials.is_faulty
-        faults = ((step.target, step.reply.fault) for step in trial.table.steps)
-        hung = {name for name, fault in faults if fault and fault.kind == "timeout"}
+        faults = [(step.target, step.reply.fault) for step in trial.table.steps if step.reply.fault]
+        hung = {name for name, fault in faults if fault.kind == "timeout"}
         slow = [name for name in called if name in hung and not is_faulty(name)]
         # What is replaced as a whole needs none of its own helpers replaced.
         kept = [target, *(name for name in called if name not in slow and not is_faulty(name))]
         declared = {helper for name in kept for helper in trials.assignment.helpers_of(name)}
         # A value has no uses on record, but its traceback shows the code that computes it.
-        frames = (frame for fault in trial.table.faults for frame in fault.frames)
+        frames = (frame for name, fault in faults if name == target for frame in fault.frames)
         used = [f.function for f in frames if self._targets[target].is_value]
         reached = trials.reach(target, *self._targets.keys() & used)
         helpers = declared | {name for name in reached if "." not in name}

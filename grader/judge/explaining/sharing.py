@@ -49,8 +49,8 @@ class Sharers:
         """The targets that may have this mistake and that lose more, the costliest first."""
         check, names = facts.check, list(self._assignment.targets)
         related = {name for name in names if self._code_of(name) & self._code_of(check.target)}
-        if _raising_line(facts):
-            related.update(names)
+        if _raising_line(facts) and self._assignment.targets[check.target].is_value:
+            related.update(name for name in names if "." in name)  # a class may compute it
         if facts.diagnosis:
             namesakes = (m for m in self._assignment.mistakes if m.name == facts.diagnosis.name)
             related.update(name for mistake in namesakes for name in mistake.targets)
