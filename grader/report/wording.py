@@ -118,4 +118,4 @@ def cause(item: Item) -> str:
         return f"A mistake costs only once, and this one costs in {helpers}."
     if item.status == "passed":
         return f"Right, given your {helpers}: a mistake costs only once."
-    return f"Fix {helpers} first: this depends on {'it' if len(item.caused_by) == 1 else 'them'}."
+    return f"Fix {helpers} first, since a mistake there can show here too."
