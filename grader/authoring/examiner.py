@@ -216,11 +216,7 @@ class Examiner:
         wrong = [item for item in items if item.status != "passed" and item.max_score]
         payer = next((item.target for item in wrong if item.target in targets), None)
         for item in wrong:
-            # A value that the solution computes with a crashing function has no number to judge.
-            is_unjudged = (
-                item.status == "pending" and self._assignment.targets[item.target].is_value
-            )
-            if (item.target != payer and not is_unjudged) or item.status == "grader_error":
+            if item.target != payer or item.status == "grader_error":
                 yield f"it also costs {_describe(item)}{self._remedy(item, targets[0])}"
         if payer is None and any(item.target in targets for item in items):
             yield f"{targets[0]} loses nothing"

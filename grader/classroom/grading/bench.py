@@ -48,7 +48,7 @@ class Bench:
         self._open: dict[int, tuple[Judge, ExitStack]] = {}
 
     def grade(self, name: str, content: bytes) -> bytes:
-        """An `Graded` as JSON. Raises only what would stop every other submission too."""
+        """A `Graded` as JSON. Raises only what would stop every other submission too."""
         from grader.intake import read_submission
 
         try:

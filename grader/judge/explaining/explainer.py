@@ -177,7 +177,8 @@ class Explainer:
 
     def _explain(self, facts: Facts, trial: Trial) -> None:
         """The failure is not excused, or not yet."""
-        problem = telling_failure(trial)[2]
+        problem = facts.problem
+        assert problem is not None
         faults = (each.fault for each in trial.problems if each)
         facts.lacking = next(filter(None, map(self._lacking, faults)), "")
         facts.takes_other_arguments = _takes_other_arguments(trial)
