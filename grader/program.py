@@ -14,6 +14,8 @@ Cause = Literal[
     "key",  # a dict lacks a key
     "name",  # a name is undefined or does not parse, whatever the arguments are
     "library",  # it imports a library that is not installed here
+    "removed",  # it uses what an older version of a library had
+    "disk",  # the disk that holds the scratch folders is full
     "keyboard",  # it waits for input or starts a debugger
     "memory",
 ]
@@ -95,11 +97,12 @@ class Fault(Struct):
     message: str  # plain words for the student
     frames: list[Frame] = []  # the program's own, outermost first
     cause: Cause | None = None
+    library: str = ""  # the top-level module that is not installed, if that is the cause
 
     @property
     def may_be_refusal(self) -> bool:
         """Whether it is an exception that the arguments could be the reason for."""
-        return self.kind == "error" and self.cause not in ("name", "library", "keyboard")
+        return self.kind == "error" and self.cause not in ("name", "library", "removed", "keyboard")
 
     @property
     def ends_worker(self) -> bool:

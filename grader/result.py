@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 FORMAT = 1
 
@@ -103,6 +103,7 @@ class Item(Struct):
     evidence: Evidence | None = None
     figures: list[Picture | Regions] = []
     comment: str = ""  # from staff
+    library: str | UnsetType = UNSET  # only if it is pending because this module is not installed
 
     @property
     def lost(self) -> float:

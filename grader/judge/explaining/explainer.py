@@ -179,8 +179,7 @@ class Explainer:
         """The failure is not excused, or not yet."""
         problem = facts.problem
         assert problem is not None
-        faults = (each.fault for each in trial.problems if each)
-        facts.lacking = next(filter(None, map(self._lacking, faults)), "")
+        self._note_lack(facts, *(each.fault for each in trial.problems if each))
         facts.takes_other_arguments = _takes_other_arguments(trial)
         kind = problem.fault.kind if problem.fault else None
         if kind == "missing" and not facts.faulty_helpers:
@@ -202,12 +201,18 @@ class Explainer:
 
     def _refuse(self, facts: Facts, non_attempt: NonAttempt | None) -> None:
         facts.non_attempt = non_attempt
-        facts.lacking = self._lacking(non_attempt.fault if non_attempt else None)
+        self._note_lack(facts, non_attempt.fault if non_attempt else None)
+
+    def _note_lack(self, facts: Facts, *faults: Fault | None) -> None:
+        fault = next(filter(self._lacking, faults), None)
+        facts.lacking, facts.library = self._lacking(fault), fault.library if fault else ""
 
     def _lacking(self, fault: Fault | None) -> str:
         promised, given = self.trials.assignment.megabytes, self._runner.megabytes
         if fault and fault.cause == "library":
             return f"{fault.message}. That is not installed here, so a person will mark this."
+        if fault and fault.cause == "removed":
+            return f"{fault.message} It may have run with your version, so a person will mark this."
         if fault and fault.cause == "memory" and given < promised:
             limits = f"It has {given} MB here, not the assignment's {promised} MB"
             return f"Your code ran out of memory. {limits}, so staff will mark this."

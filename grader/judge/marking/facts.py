@@ -56,6 +56,7 @@ class Facts(Struct, kw_only=True):
     breach: Breach | None = None
     problem: Problem | None = None  # of the case to show; None if every case passed
     lacking: str = ""  # what the code needs and this machine does not have
+    library: str = ""  # the module, if that is what it lacks
     non_attempt: NonAttempt | None = None  # the target, or a function that vouches for it
     faulty_helpers: list[str] = []  # among the functions that the check depends on
     verdict: Verdict | None = None  # None if the check was not followed through

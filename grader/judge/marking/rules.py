@@ -97,7 +97,12 @@ def broken_rule_earns_nothing(facts: Facts) -> Item | None:
 
 def our_lack_waits(facts: Facts) -> Item | None:
     """Law 7."""
-    return _item(facts, "pending", facts.lacking) if facts.lacking else None
+    if not facts.lacking:
+        return None
+    item = _item(facts, "pending", facts.lacking)
+    if facts.library:
+        item.library = facts.library
+    return item
 
 
 def shared_mistake_costs_once(facts: Facts) -> Item | None:

@@ -46,12 +46,20 @@ def describe(exception: BaseException, loader: Loader) -> Fault:
     if isinstance(exception, MemoryError):
         return Fault("crashed", "Your code ran out of memory.", frames, "memory")
     message = valid_text(_message(exception, loader)[:MAX_TEXT])
-    return Fault("error", message, frames, _cause(exception, frames, loader))
+    cause = _cause(exception, frames, loader)
+    library = str(getattr(exception, "name", "")) if cause == "library" else ""
+    return Fault("error", message, frames, cause, library)
 
 
 def _cause(exception: BaseException, frames: list[Frame], loader: Loader) -> Cause | None:
+    from grader.languages.python.loading.legacy import removals
+
     if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):
         return "library"
+    if isinstance(exception, OSError) and exception.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "disk"
+    if removals.explain(exception):
+        return "removed"
     if isinstance(exception, TypeError | AttributeError) and not frames:
         return "arguments"
     return next((cause for types, cause in _CAUSES if isinstance(exception, types)), None)

@@ -29,7 +29,7 @@ from grader.values.packing import Unsendable
 def preload(module: str) -> None:
     """Import a slow module in the fork server, and do what its first use would."""
     import_module(module)
-    if module == "grader.languages.python.loading.python2":
+    if module == "grader.languages.python.loading.legacy.converting":
         sys.modules[module].convert("")  # builds its grammar
     if module == "matplotlib.pyplot":
         import_module("matplotlib.backends.backend_agg")

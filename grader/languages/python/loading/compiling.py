@@ -8,10 +8,11 @@ import copy
 import sys
 import traceback
 import warnings
+from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
-from grader.languages.python.loading import dialect, rewriting, syntax
+from grader.languages.python.loading import rewriting, syntax
 from grader.languages.python.loading.faults import UNREADABLE, Unavailable
 from grader.languages.python.loading.source import Source
 
@@ -21,15 +22,13 @@ class Compiler:
         """`among_python2` says that other graded files of the program are Python 2."""
         self._source = source
         self.builtins: dict[str, Any] = {}
-        self._legacy: ast.NodeTransformer | None = None
+        self._legacy: Callable[[ast.stmt], ast.stmt] | None = None
         if source.accepts_python2:
-            from grader.languages.python.loading import legacy
+            from grader.languages.python.loading.legacy import Legacy
 
             body = [statement.node for statement in source.statements]
-            python3 = dialect.needs_python3(body)
-            python2 = (source.is_python2 or among_python2) and not python3
-            self.builtins = legacy.builtins(python2, python3)
-            self._legacy = legacy.Rewriter(python2 and not dialect.asks_for_true_division(body))
+            legacy = Legacy(body, source.is_python2 or among_python2)
+            self.builtins, self._legacy = legacy.builtins, legacy.rewrite
 
     def compile(self, node: ast.stmt) -> CodeType:
         source = self._source
@@ -60,4 +59,4 @@ class Compiler:
         if self._legacy or rewriting.needs_rewriting(self._source.code(node)):
             node = copy.deepcopy(node)
             rewriting.rewrite(node)
-        return self._legacy.visit(node) if self._legacy else node
+        return self._legacy(node) if self._legacy else node

@@ -104,14 +104,14 @@ class Loader:
 
     def explain(self, exception: BaseException) -> str:
         """The message for the student."""
-        from grader.languages.python.loading import old_numpy
+        from grader.languages.python.loading.legacy import removals
 
         while isinstance(exception, SetUpFailed) and exception.__cause__:
             exception = exception.__cause__
         if isinstance(exception, Unavailable):
             return exception.fault.message
         try:
-            text = old_numpy.explain(exception) or str(exception)
+            text = removals.explain(exception) or str(exception)
         except Exception:  # the student's own `__str__`
             text = ""
         kind = type(exception).__name__

@@ -70,6 +70,10 @@ class Runtime:
         self.among_python2 = any(
             home.source.is_python2 for home in finder.homes.values() if not home.unwritten
         )
+        if program.python2:
+            from grader.languages.python.loading.legacy import restore_libraries
+
+            restore_libraries()
         self._data = list(program.files)
         self.forbidden = [
             n for rule in program.rules if rule.kind == "no_imports" for n in rule.names
@@ -199,10 +203,6 @@ class Runtime:
                 import_module=partial(self._import_module, importer),
                 reload=lambda loaded: loaded,
             )
-        elif importer.accepts_python2 and module is sys.modules.get("numpy"):
-            from grader.languages.python.loading.old_numpy import restored
-
-            return restored()
         return module
 
     def _import_module(self, importer: Source, name: str, package: str | None = None) -> ModuleType:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from grader.intake.text import decode, read_notebook
-from grader.languages.python.loading import dialect, syntax
+from grader.languages.python.loading import syntax
 from grader.languages.python.loading.faults import UNREADABLE, syntax_fault
 from grader.languages.python.loading.slicing import Slicer
 from grader.languages.python.loading.statements import Statement, top_level
@@ -102,7 +102,9 @@ class Source:
         """Parse a part of the file, which has `before` lines above it."""
         text = "\n" * before + text
         if self.accepts_python2:
-            tree, converted = dialect.parse_either(text, self.filename)
+            from grader.languages.python.loading.legacy import parse_either
+
+            tree, converted = parse_either(text, self.filename)
             self.is_python2 |= converted
         else:
             tree = ast.parse(text, self.filename)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import builtins
 import math
 import re
-from functools import cache
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -66,14 +64,10 @@ def explain(error: BaseException) -> str | None:
     return None
 
 
-@cache
-def restored() -> ModuleType:
-    """A copy of `numpy` that has the removed names. The real one is left as it is."""
-    module = ModuleType("numpy")
+def restore() -> None:
     missing = {name: value for name, (_, value) in _REMOVED.items() if name not in vars(np)}
-    exported = [*np.__all__, *(name for name in missing if name not in _BUILTIN_ALIASES)]
-    vars(module).update(vars(np), **missing, __all__=exported)
-    return module
+    vars(np).update(missing)
+    np.__all__.extend(name for name in missing if name not in _BUILTIN_ALIASES)
 
 
 def scalars(value: Any) -> Any:

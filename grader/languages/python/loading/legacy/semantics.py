@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.languages.python.loading import old_numpy, syntax
+from grader.languages.python.loading import syntax
+from grader.languages.python.loading.legacy import old_numpy
 from grader.languages.python.loading.rewriting import call
 
 _WANT_INTEGERS = {"range", "xrange", "zeros", "ones"}

@@ -18,7 +18,7 @@ def parse_either(text: str, filename: str) -> tuple[ast.Module, bool]:
     try:
         tree = ast.parse(text, filename)
     except SyntaxError as error:
-        from grader.languages.python.loading.python2 import convert
+        from grader.languages.python.loading.legacy.converting import convert
 
         try:
             return ast.parse(convert(text), filename), True
@@ -28,7 +28,7 @@ def parse_either(text: str, filename: str) -> tuple[ast.Module, bool]:
             raise (old_error if further else error) from None
     if not (_MAYBE_OLD.search(text) and _runs_only_on_python2(tree)):
         return tree, False
-    from grader.languages.python.loading.python2 import convert
+    from grader.languages.python.loading.legacy.converting import convert
 
     try:
         return ast.parse(convert(text), filename), True
