@@ -16,7 +16,11 @@ Cause = Literal[
     "library",  # it imports a library that is not installed here
     "removed",  # it uses what an older version of a library had
     "disk",  # the disk that holds the scratch folders is full
-    "keyboard",  # it waits for input or starts a debugger
+    "download",  # it needs the network, or a shell command
+    "file",  # it needs a file or a folder that is not here
+    "figure",  # it draws with a library whose figures we cannot read
+    "keyboard",  # it waits for input
+    "debugger",
     "memory",
 ]
 
@@ -45,6 +49,18 @@ class Interpreter(Struct):
     folders: list[str]  # its own files, which it must be able to read
 
 
+#: A top-level statement: its file, and its place among that file's statements.
+StatementKey = tuple[str, int]
+
+
+class Abandoned(Struct, frozen=True):
+    """A top-level statement that did not run to its end. An empty note says that it now has."""
+
+    statement: StatementKey
+    note: str
+    is_slow: bool
+
+
 class Program(Struct, kw_only=True):
     """A submission, or the staff's solution. Paths are relative, with forward slashes."""
 
@@ -55,6 +71,8 @@ class Program(Struct, kw_only=True):
     data: dict[str, str] = {}  # the course's data: file name -> path on the judge's side
     rules: list[Rule] = []
     python2: bool = False
+    whole: bool = False  # no top-level statement is abandoned for its time
+    skipped: list[StatementKey] = []  # statements that an earlier worker could not finish
 
 
 class Definition(Struct):
@@ -65,6 +83,7 @@ class Definition(Struct):
     module: str = ""  # what the student would import it from; empty in a notebook
     name: str = ""  # as the student spelled it
     uses: list[str] = []  # the program's other functions, methods and constants that it leads to
+    placeholder: str = ""  # what seems to be left of the template in it, and where
 
 
 class Breach(Struct):
@@ -81,7 +100,7 @@ class Outline(Struct):
 
     definitions: dict[str, Definition] = {}  # by `name` and by `Class.method`
     absent: dict[str, str] = {}  # wanted name -> why: not found (did you mean), or the template
-    ambiguous: dict[str, str] = {}  # wanted name -> the rival files, for a person to decide
+    ambiguous: dict[str, str] = {}  # wanted name -> why only a person can find its work
     breaches: list[Breach] = []
     notes: list[str] = []  # what was done to read the files
 
@@ -102,7 +121,7 @@ class Fault(Struct):
     @property
     def may_be_refusal(self) -> bool:
         """Whether it is an exception that the arguments could be the reason for."""
-        return self.kind == "error" and self.cause not in ("name", "library", "removed", "keyboard")
+        return self.kind == "error" and self.cause in (None, "arguments", "key")
 
     @property
     def ends_worker(self) -> bool:

@@ -7,12 +7,14 @@ import itertools
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib import pyplot
+from matplotlib._pylab_helpers import Gcf
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes as MplAxes
 from matplotlib.backend_bases import FigureCanvasBase
@@ -28,6 +30,8 @@ MAX_POINTS = 300_000  # over all figures
 MAX_PICTURES = 16
 MAX_PICTURE_BYTES = 150_000
 MAX_PIXELS = 900  # along a picture's longer side
+
+_following = ContextVar("following", default=True)
 
 
 @dataclass(eq=False)
@@ -135,6 +139,8 @@ class Drawn:
         self._legends[legend] = list(zip(handles, map(str, labels), strict=False))
 
     def _follow(self, source: MplFigure) -> None:
+        if not _following.get():
+            return
         self._begun.setdefault(source, next(self._clock))
         if len(self._begun) > MAX_FIGURES:
             oldest = next(iter(self._begun))
@@ -175,6 +181,29 @@ class Drawn:
                 if png.tell() <= MAX_PICTURE_BYTES:
                     return png.getvalue()
         return b""
+
+
+@contextmanager
+def unseen() -> Iterator[None]:
+    """What is drawn meanwhile is not followed, rendered or left open."""
+    following, open_figures = _following.set(False), Gcf.figs.copy()
+    Gcf.figs.clear()
+    hooks: list[tuple[object, str, Callable[..., Any]]] = [
+        (pyplot._get_backend_mod(), "show", lambda *_, **__: pyplot.close("all")),
+        (FigureCanvasBase, "draw_idle", _ignore),
+        (FigureCanvasBase, "start_event_loop", _ignore),
+        (MplFigure, "savefig", _ignore),
+        (MplFigure, "tight_layout", _ignore),
+    ]
+    try:
+        with ExitStack() as stack:
+            for hook in hooks:
+                stack.enter_context(_hooked(*hook))
+            yield
+    finally:
+        Gcf.figs.clear()
+        Gcf.figs.update(open_figures)
+        _following.reset(following)
 
 
 def _curves(all_axes: list[Axes]) -> list[tuple[list[float], list[float]]]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from grader.intake.names import OCTAVE_DEFINITION, PYTHON_DEFINITION
+from grader.intake.definitions import OCTAVE_DEFINITION, PYTHON_DEFINITION
+from grader.intake.limits import STRAY_README_BYTES
 from grader.intake.text import decode
 
 Kind = Literal["junk", "code", "archive", "write-up", "data", "unknown"]
@@ -16,18 +17,20 @@ _JUNK_FOLDERS = {"__MACOSX", "__pycache__", "site-packages", "dist-packages", "n
 _JUNK_FILES = {"thumbs.db", "desktop.ini", "pyvenv.cfg"}
 _JUNK_FILES |= {"requirements.txt", "result.json", "selfcheck-result.json"}
 #: Near the top of the pages that the grader writes.
-OUR_MARK = re.compile(rb"<!-- (grader|kit) -->")
+_OUR_MARK = re.compile(rb"<!-- (grader|kit) -->")
 #: A folder that holds one of these is a Python environment, whatever it is called.
 ENVIRONMENT_MARKERS = {"pyvenv.cfg", "conda-meta"}
 ENVIRONMENT_PARTS = ("bin", "Scripts", "lib", "Lib", "include", "Include", "share", "etc")
 
 _SUFFIXES: dict[Kind, str] = {
     "archive": "zip tar tgz gz tbz2 bz2 txz xz rar 7z zst",
-    "write-up": "pdf tex docx doc odt rtf pages md rmd html htm png jpg jpeg heic tif tiff webp",
+    "write-up": "pdf tex docx doc odt rtf pages md rmd qmd html htm "
+    "png jpg jpeg heic tif tiff webp",
     "data": "npz npy mat csv tsv dat pkl pickle h5 pt pth xlsx",
     "junk": "pyc pyo so dll dylib exe whl jar pptx bak orig swp asv aux log toc",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+TEXT_DOCUMENTS = {"tex", "md", "rmd", "qmd", "html", "htm"}
 _ZIPPED_DOCUMENTS = {"docx", "odt", "pages"}
 # Browsers and editors add a second extension; some platforms put a copy's number after the first.
 _CODE_NAME = re.compile(r"(.+?)\.(py|ipynb|m)(?:(?: ?\(\d+\)|-\d+)?\.(?:txt|json|py))?", re.I)
@@ -58,6 +61,13 @@ def kind_of(path: str) -> Kind:
     if hidden or any(map(is_junk_folder, folders)):
         return "junk"
     return "code" if _CODE_NAME.fullmatch(name) else _KINDS.get(suffix_of(name), "unknown")
+
+
+def is_write_up(path: str, size: int, content: bytes) -> bool:
+    """A report from an earlier run, the kit's README and a README of a line or two are not."""
+    is_readme = path.rpartition("/")[2].lower().startswith("readme")
+    is_ours = path.endswith(("report.html", "README.md")) and _OUR_MARK.search(content[:HEAD_BYTES])
+    return not (is_ours or (is_readme and size <= STRAY_README_BYTES))
 
 
 def archive_format(path: str, head: bytes) -> str | None:

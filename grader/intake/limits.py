@@ -20,6 +20,10 @@ CODE_FILE_BYTES = 5 * MB
 CODE_BYTES = 30 * MB
 NOTEBOOK_BYTES = 100 * MB  # with its outputs
 NOTEBOOK_CELLS = 20_000
+OLD_NOTEBOOK_BYTES = 20 * MB  # before format 4
+
+TEXT_BYTES = 30 * MB  # of write-ups that are searched for code
+STRAY_README_BYTES = 200  # a README that is no longer than this is no write-up
 
 # Data past these is left out, not refused.
 DATA_FILES = 500

@@ -5,18 +5,22 @@ from __future__ import annotations
 import io
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
 from grader.errors import UsageError
 from grader.intake import containers, kinds, limits
 from grader.intake.containers import Member
+from grader.intake.definitions import beyond_python
 from grader.intake.submission import Submission
-from grader.intake.text import read_notebook, without_outputs
+from grader.intake.text import decode, is_text_notebook, read_notebook, without_outputs
 
 _ARCHIVE_SUFFIX = re.compile(r"(\.tar)?\.\w+$")
 _LONGEST_PATH = 250
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def read_submission(source: Path | BinaryIO, name: str | None = None) -> Submission:
@@ -47,10 +51,12 @@ class _Reader:
         self._data: dict[str, bytes] = {}
         self._code_bytes = self._data_bytes = 0
         self._write_ups: list[str] = []
+        self._text_bytes = 0
+        self._quoted: dict[str, str] = {}
         self._installed: tuple[str, ...] = ()
         self._links: list[str] = []
         self._left_out: list[str] = []
-        self._unreadable: list[UsageError] = []
+        self._unreadable: dict[str, UsageError] = {}
         self._notes: list[str] = []
 
     def take_stream(self, stream: IO[bytes]) -> None:
@@ -70,8 +76,10 @@ class _Reader:
             raise UsageError(f"{self.name} is empty.")
         if form := kinds.archive_format(path, head):
             self._take_archive(form, stream, path, "", 1)
-        elif kind == "write-up" or head.startswith(b"%PDF"):
+        elif head.startswith(b"%PDF"):
             self._write_ups.append(path)
+        elif kind == "write-up":
+            self._take_write_up(path, size, lambda: nullcontext(stream))
         else:
             limits.check_size(self.name, size, limits.NOTEBOOK_BYTES)
             self._take_file(path, stream.read())
@@ -93,8 +101,7 @@ class _Reader:
             if member.open is None:
                 self._links.append(path)
             elif kind == "write-up":
-                if not _is_ours(member):
-                    self._write_ups.append(path)
+                self._take_write_up(path, member.size, member.open)
             elif kind in ("data", "unknown") and not self._has_room(member.size):
                 self._left_out.append(path)
             else:
@@ -119,7 +126,7 @@ class _Reader:
                 with containers.seekable_copy(file, path) as copy:
                     self._take_inner_archive(form, copy, path, depth + 1)
             elif kind == "archive":
-                self._unreadable.append(containers.damaged(path))
+                self._unreadable[path] = containers.damaged(path)
             elif kind == "data":
                 self._take_data(path, file.read(member.size))
             else:
@@ -133,7 +140,7 @@ class _Reader:
         except limits.OverLimit:
             raise
         except UsageError as error:
-            self._unreadable.append(error)
+            self._unreadable[path] = error
         else:
             self._notes.append(f"Unpacked {path}.")
 
@@ -141,11 +148,29 @@ class _Reader:
         with containers.reporting_damage(path):
             self.take_members(containers.archive_members(form, file, path, self.budget), to, depth)
 
+    def _take_write_up(self, path: str, size: int, opened: Opener) -> None:
+        """One that is text may be a notebook, or quote code that was handed in nowhere else."""
+        content = b""
+        if kinds.suffix_of(path) in kinds.TEXT_DOCUMENTS and self._text_bytes < limits.TEXT_BYTES:
+            with opened() as file:
+                content = file.read(limits.TEXT_BYTES)
+            self._text_bytes += len(content)
+        if kinds.is_write_up(path, size, content):
+            self._write_ups.append(path)
+            self._note_quoted(path, content)
+        if size <= limits.CODE_FILE_BYTES and is_text_notebook(path, decode(content)):
+            self._take_code(path, path, content)
+
+    def _note_quoted(self, path: str, content: bytes) -> None:
+        for name in beyond_python(path, content):
+            self._quoted.setdefault(name, path)
+
     def _take_file(self, path: str, content: bytes) -> None:
         name = kinds.code_name(path, content)
         if name is None:
-            if kinds.suffix_of(path) == "txt":
+            if kinds.suffix_of(path) == "txt" and kinds.is_write_up(path, len(content), content):
                 self._write_ups.append(path)
+            self._note_quoted(path, content)
             return self._take_data(path, content)
         if name.endswith(".ipynb"):
             limits.check_count("cells", content.count(b'"cell_type"'), limits.NOTEBOOK_CELLS)
@@ -153,7 +178,12 @@ class _Reader:
         limits.check_size(path, len(content), limits.CODE_FILE_BYTES)
         if name.endswith(".ipynb") and read_notebook(content) is None:
             problem = f"{path} is not a whole Jupyter notebook. Save it again from Jupyter."
-            return self._unreadable.append(UsageError(problem))
+            self._unreadable[path] = UsageError(problem)
+            return None
+        self._note_quoted(name, content)
+        return self._take_code(path, name, content)
+
+    def _take_code(self, path: str, name: str, content: bytes) -> None:
         if name != path:
             self._notes.append(f"Read {path} as {name.rpartition('/')[2]}.")
         self._code_bytes += len(content)
@@ -164,7 +194,6 @@ class _Reader:
         while self._code.setdefault(name, content) != content:
             stem, _, suffix = name.rpartition(".")
             name = f"{stem} ({len(self._code)}).{suffix}"
-        return None
 
     def _has_room(self, size: int) -> bool:
         room = min(limits.DATA_FILE_BYTES, limits.DATA_BYTES - self._data_bytes)
@@ -183,7 +212,7 @@ class _Reader:
             for paths in (self._code, self._data, self._write_ups, self._links)
         )
         if self._unreadable and not code:
-            raise self._unreadable[0]
+            raise next(iter(self._unreadable.values()))
         if not code and not write_ups:
             found = _listed([*code, *data, *self._left_out, *(f"a link, {p}" for p in links)])
             raise UsageError(
@@ -191,7 +220,7 @@ class _Reader:
                 if found
                 else f"{self.name} is empty."
             )
-        notes = self._notes[:20] + [str(error) for error in self._unreadable[:20]]
+        notes = self._notes[:20] + list(map(str, self._unreadable.values()))[:20]
         if links:
             notes.append(f"Did not follow links: {_listed(links)}.")
         if self._left_out:
@@ -199,24 +228,21 @@ class _Reader:
         folders = {str(folder) for path in code + data for folder in PurePosixPath(path).parents}
         files = {path: self._data[path] for path in data if path not in folders}
         files |= {path: self._code[path] for path in code}
+        kept = {*code, *data, *write_ups}
         wrapping = posixpath.commonpath([posixpath.dirname(p) for p in [*files, *write_ups]])
         if wrapping:
             notes.append(f"Looked inside the folder {wrapping}.")
+        # With no code at all, a PDF or a scan may be a print of it.
+        prints = [p for p in write_ups if kinds.suffix_of(p) not in {"txt", *kinds.TEXT_DOCUMENTS}]
         return Submission(
             self.name,
             {path.removeprefix(f"{wrapping}/"): content for path, content in files.items()},
             [path.removeprefix(f"{wrapping}/") for path in write_ups],
             notes,
+            {n: p.removeprefix(f"{wrapping}/") for n, p in self._quoted.items() if p in kept},
+            [*self._unreadable, *([] if code else prints)],
         )
 
 
 def _listed(paths: list[str]) -> str:
     return ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if len(paths) > 3 else "")
-
-
-def _is_ours(member: Member) -> bool:
-    """A report from an earlier run, or the kit's README, is not the student's write-up."""
-    if member.open is None or not member.path.endswith(("report.html", "README.md")):
-        return False
-    with member.open() as file:
-        return kinds.OUR_MARK.search(file.read(kinds.HEAD_BYTES)) is not None

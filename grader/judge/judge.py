@@ -54,15 +54,17 @@ class Judge:
             notes=list(submission.notes),
             questions=[question for question in assignment.questions if question.id in asked],
         )
+        items: dict[Check, Item] = {}
         try:
             with self.examine(submission, budget) as explainer:
-                for check in checks:
-                    result.items.append(self.item(explainer, check))
-                    self.on_item(result.items[-1])
+                for check in _cheapest_first(checks):
+                    items[check] = self.item(explainer, check)
+                    self.on_item(items[check])
+                result.items = [items[check] for check in checks]
                 self._complete(result, explainer.trials)
         except GraderError as error:
-            left = checks[len(result.items) :]
-            result.items += [new_item(c, "grader_error", describe_error(error)) for c in left]
+            reason = describe_error(error)
+            result.items = [items.get(c) or new_item(c, "grader_error", reason) for c in checks]
         return result.tally()
 
     @contextmanager
@@ -73,7 +75,7 @@ class Judge:
         self.runner.prepare(student)
         try:
             with np.errstate(all="ignore"):  # a student's numbers may overflow in a comparison
-                yield Explainer(Trials(self.runner, student), has_write_up=submission.has_write_up)
+                yield Explainer(Trials(self.runner, student), submission)
         finally:
             self.runner.release()
 
@@ -97,6 +99,7 @@ class Judge:
         result.fix_first = _fix_first(result)
         result.isolation = self.runner.sandbox.isolation
         result.notes += trials.outline.notes
+        result.notes += [each.note for each in self.runner.abandoned(trials.student) if each.note]
         definitions = trials.outline.definitions
         lost = {item.target for item in result.items if item.status != "passed"}
         result.listings = {
@@ -121,6 +124,12 @@ def select(assignment: Assignment, only: Sequence[str]) -> list[Check]:
             choices = [question.id for question in assignment.questions] + list(assignment.targets)
             raise UsageError(f"--only {name} names nothing here. Choose from {', '.join(choices)}.")
     return [c for c in assignment.checks if not only or any(is_named(c, name) for name in only)]
+
+
+def _cheapest_first(checks: list[Check]) -> list[Check]:
+    """So a slow function cannot use up the time of the others. Its own checks keep their order."""
+    longest = {check.target: check.seconds for check in sorted(checks, key=lambda c: c.seconds)}
+    return sorted(checks, key=lambda check: longest[check.target])
 
 
 def _fix_first(result: Result) -> list[str]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from grader.languages.language import Filler, Language
 from grader.languages.octave import language as octave
 from grader.languages.python import language as python
-from grader.program import Outline, Program
+from grader.program import Outline, Program, StatementKey
 from grader.rubric.assignment import Assignment
 from grader.sandbox.protocol import Call, Reply, Sandbox, StandIns, Worker
 
@@ -29,9 +31,15 @@ def find(assignment: Assignment, files: dict[str, bytes]) -> Outline:
 
 
 def start_worker(
-    assignment: Assignment, sandbox: Sandbox, files: dict[str, bytes], megabytes: int
+    assignment: Assignment,
+    sandbox: Sandbox,
+    files: dict[str, bytes],
+    megabytes: int,
+    skipped: Sequence[StatementKey] = (),
 ) -> Worker:
-    worker = python.load(python.part(assignment, files), sandbox, megabytes)
+    """`skipped` are the top-level statements that are already known to be slow."""
+    in_python = replace(python.part(assignment, files), skipped=list(skipped))
+    worker = python.load(in_python, sandbox, megabytes)
     try:
         other = _other_language(assignment, files, lambda: worker.outline)
     except BaseException:
@@ -103,6 +111,7 @@ class _Bilingual:
         self.outline = outline
         self.generation = python.generation  # only Python has objects
         self.seconds_used = 0.0
+        self.abandoned = python.abandoned
         self._python = self._busy = python
         self._other: Worker | None = None
         self._start_other = start

@@ -46,8 +46,8 @@ class File:
 
         `returns` names each output and gives its form. `uses` lists the declared functions that it
         calls, whose mistakes it must not pay for again. `draws` makes its items figures.
-        With `in_write_up`, as for figures and answers, its items wait for a person when there is a
-        write-up or a notebook and the function is absent or takes other arguments.
+        With `in_write_up`, a write-up may hold it instead of the code. That is so for figures and
+        answers too, if the assignment has a `write_up`.
         """
         if self._name in self._assignment.octave_files and ("." in name or draws):
             raise AssignmentError(f"{name} is a method or draws, so it cannot come in Octave")
@@ -60,6 +60,7 @@ class File:
         for output, form in (returns or {}).items():
             if not callable(form):
                 raise AssignmentError(f"the form of {output} should be `scalar`, `vector`, ...")
+        is_shown = draws or self._kind == "answer"
         self._declare(
             Target(
                 name=name,
@@ -69,7 +70,7 @@ class File:
                 spare_outputs=spare_outputs,
                 uses=tuple(uses),
                 aliases=tuple(aliases),
-                in_write_up=in_write_up or draws or self._kind == "answer",
+                in_write_up=in_write_up or (self._assignment.write_up and is_shown),
             )
         )
 
@@ -84,7 +85,7 @@ class File:
                 kind="answer",
                 returns={name: form},
                 is_value=True,
-                in_write_up=True,
+                in_write_up=self._assignment.write_up,
             )
         )
 
@@ -113,6 +114,7 @@ class Assignment:
         late: Late | None = None,
         python2: bool = False,
         visibility: Visibility = "visible",
+        write_up: bool = False,
     ) -> None:
         require_lists(given=given)
         require_amounts(seconds=seconds, budget=budget, megabytes=megabytes)
@@ -124,6 +126,7 @@ class Assignment:
         self.late = late
         self.python2 = python2
         self.visibility = visibility
+        self.write_up = write_up
         self.files: list[str] = []
         self.octave_files: list[str] = []
         self.targets: dict[str, Target] = {}
@@ -182,6 +185,7 @@ class Assignment:
 
     def add(self, check: Check) -> None:
         require_amounts(points=check.points, cases=check.cases, seconds=check.seconds)
+        check.seconds = min(check.seconds, self.budget)
         if check.cases < 1:
             raise AssignmentError(f"{check.id} needs at least one case")
         if any(other.id == check.id for other in self.checks):

@@ -94,8 +94,8 @@ class _Subprocess:
     def clock(self, reported: int) -> int:
         return reported
 
-    def asleep(self) -> bool:
-        return True
+    def asleep(self) -> None:
+        return None
 
     def has_threads(self) -> bool:
         return False

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from grader.figures.data import Figure
-from grader.program import Fault, Outline, Program, Watched
+from grader.program import Abandoned, Fault, Outline, Program, StatementKey, Watched
 
 
 class Call(Struct, omit_defaults=True):
@@ -58,6 +58,7 @@ class Worker(Protocol):
 
     generation: int  # rises whenever the process is replaced, which voids its handles
     seconds_used: float  # charged so far, over all generations
+    abandoned: dict[StatementKey, Abandoned]  # so far
 
     @property
     def outline(self) -> Outline:
@@ -91,7 +92,8 @@ class Process(Protocol):
     def clock(self, reported: int) -> int:
         """Its CPU time in nanoseconds: measured if that is possible, or else as it reported."""
 
-    def asleep(self) -> bool: ...
+    def asleep(self) -> bool | None:
+        """None if that cannot be seen. Its silence is then charged as sleep."""
 
     def has_threads(self) -> bool: ...
 

@@ -18,8 +18,7 @@ MAX_ENTRIES = 1000
 
 
 def _own_files(program: Program) -> dict[str, bytes]:
-    files = {**program.given, **program.files}
-    return {path: content for path, content in files.items() if not path.endswith(".py")}
+    return {**program.given, **program.files}
 
 
 def furnish(program: Program, link: Callable[[str, str], object]) -> None:
@@ -40,7 +39,7 @@ def furnish(program: Program, link: Callable[[str, str], object]) -> None:
             os.makedirs(own.parent, exist_ok=True)
             with open(path, "xb") as file:
                 file.write(content)
-            for place in () if own.suffix == ".m" else (own.name, f"data/{own.name}"):
+            for place in () if own.suffix in (".m", ".py") else (own.name, f"data/{own.name}"):
                 places.setdefault(place, os.path.abspath(path))
     for place, path in places.items():
         if not os.path.lexists(place):

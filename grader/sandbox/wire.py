@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.program import Fault, Outline, Program, Watched
+from grader.program import Abandoned, Fault, Outline, Program, StatementKey, Watched
 from grader.result import Frame
 from grader.sandbox.protocol import Call
 from grader.values.packing import (
@@ -28,6 +28,7 @@ from grader.values.packing import (
 MAX_STRUCTURE = 4 << 20
 MAX_FIGURES = 12 << 20
 MAX_TEXT = 2100  # characters of a message, or of what a call printed
+MAX_NOTE = 400
 MAX_FRAMES = 12
 MOST_CALLS = 100  # of one watched function, at each end of a run
 _LENGTHS = struct.Struct("<II")
@@ -112,9 +113,22 @@ class Importing(Message):
     module: str = ""
 
 
+class Running(Message):
+    """A top-level statement begins, on time that is not the check's; or with none, that ends."""
+
+    clock: Clock
+    statement: StatementKey | None
+
+
+class Noted(Message):
+    abandoned: Abandoned
+
+
 TO_WORKER = msgspec.msgpack.Decoder(tuple[Load | Batch | Returned | Locate, list[Token]])
 FROM_FRESH_WORKER = msgspec.msgpack.Decoder(tuple[Started | Loaded | Located, list[Token]])
-FROM_WORKER = msgspec.msgpack.Decoder(tuple[Answer | Ask | Importing, list[Token]])
+FROM_WORKER = msgspec.msgpack.Decoder(
+    tuple[Answer | Ask | Importing | Running | Noted, list[Token]]
+)
 _encode = msgspec.msgpack.Encoder().encode
 
 

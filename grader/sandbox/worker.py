@@ -4,110 +4,22 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import msgspec
 
-from grader.errors import GraderError
-from grader.program import Fault, Outline, Program
+from grader.program import Abandoned, Fault, Outline, Program, StatementKey
 from grader.result import Frame
 from grader.sandbox import wire
-from grader.sandbox.heavy import HEAVY
-from grader.sandbox.meter import TICK, Meter
+from grader.sandbox.conversation import Conversation, Ended
+from grader.sandbox.meter import TICK
 from grader.sandbox.protocol import Call, Process, Repeated, Reply, StandIns, Translate
 from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
-from grader.values.packing import Allowance, Malformed, Unpacker
+from grader.values.packing import Allowance, Malformed
 
-LOAD_SECONDS = 20.0
-START_SECONDS = 300.0  # of wall time
 BATCH_BYTES = 128 << 20  # what one batch's replies may take of the judge's memory
-_IMPORT_COST = 1 << 14  # charged as memory, which bounds a flood of forged imports
-
-
-class _Ended(Exception):
-    """The process must end, with this fault; or, with none, it has ended."""
-
-    def __init__(self, fault: Fault | None = None) -> None:
-        self.fault = fault
-
-
-class _Conversation:
-    """What has passed between the judge and one process."""
-
-    def __init__(self, process: Process, load: bytes) -> None:
-        self.process = process
-        self.outline: Outline | None = None
-        self.holds_objects = False
-        self.meter = Meter(0)
-        self.clock = 0  # as last reported
-        self._inbox = wire.Inbox()
-        self._limit = self._patience = self._inspected = 0.0
-        self.allowance = Allowance()
-        process.write(load)
-
-    def limit(self, seconds: float, allowance: Allowance) -> None:
-        self._limit, self.allowance = seconds, allowance
-        self._patience = 60 + 30 * seconds  # wall time, as a backstop
-
-    def load(self) -> Outline:
-        if self.outline is None:
-            self._await_start()
-            self.limit(LOAD_SECONDS, Allowance())
-            loaded = self.receive(wire.FROM_FRESH_WORKER)[0]
-            if loaded.failure:
-                raise GraderError(f"A program could not be read:\n{loaded.failure}")
-            self.process.preload(loaded.modules)
-            self.clock = loaded.clock
-            self.meter.restart(loaded.clock)
-            self.outline = loaded.outline
-        return self.outline
-
-    def _await_start(self) -> None:
-        while not (received := self._inbox.pop(wire.FROM_FRESH_WORKER, self.allowance)):
-            data = self.process.read(START_SECONDS)
-            if not data:
-                reason = self.process.stop()[1].decode(errors="replace").strip()
-                raise GraderError(f"A worker did not start. {reason}".strip())
-            self._inbox.feed(data)
-        if received[0].failure:
-            raise GraderError(f"A worker could not be set up: {received[0].failure}")
-        self.process.started(received[0].pid)
-
-    def receive(self, decoder: msgspec.msgpack.Decoder[Any]) -> tuple[Any, Unpacker]:
-        while not (received := self._inbox.pop(decoder, self.allowance)):
-            began = time.monotonic()
-            clock = self.process.clock(self.clock)
-            data = self.process.read(TICK)
-            if data == b"":
-                raise _Ended
-            self._patience -= min(time.monotonic() - began, 1.0)  # the machine may be suspended
-            if data:
-                self._inbox.feed(data)
-                # What was sent before the limit counts, even if it is read after.
-                if received := self._inbox.pop(decoder, self.allowance):
-                    break
-            elif self.process.asleep():
-                self.meter.slept()
-            if due := began - self._inspected > TICK:
-                self._inspected = began
-            self.check(clock, everything=due)
-        return received
-
-    def note_import(self, message: wire.Importing) -> None:
-        self.allowance.spend(_IMPORT_COST)
-        if message.module:
-            self.meter.begin_import(message.clock)
-            if message.module in HEAVY:
-                self.process.preload([message.module])
-        else:
-            self.meter.end_import(message.clock)
-
-    def check(self, clock: int, everything: bool = False) -> None:
-        if self.meter.charged(clock) > self._limit or self._patience < 0:
-            seconds = f"{self._limit:.3g} second{'s' * (self._limit != 1)}"
-            raise _Ended(Fault("timeout", f"Your code did not finish within {seconds}."))
-        if everything and (excess := self.process.excess()):
-            raise _Ended(Fault("crashed", excess))
+MOST_ABANDONED = 1000
+_MESSAGE_COST = 1 << 10  # charged as memory, which bounds a flood of forged messages
+MOST_RESTARTS = 8  # for top-level statements that only the end of their process could stop
 
 
 class ProcessWorker:
@@ -119,8 +31,11 @@ class ProcessWorker:
         self.generation = 0
         self.seconds_used = 0.0
         self._spawn: Callable[[], Process] = (lambda: translate(spawn())) if translate else spawn
-        self._load = wire.frame(wire.Load(program))
-        self._conversation: _Conversation | None = _Conversation(self._spawn(), self._load)
+        self.abandoned: dict[StatementKey, Abandoned] = {}
+        self._program = program
+        self._restarts_left = MOST_RESTARTS
+        self._conversation: Conversation | None = None
+        self._current()
         self._outline: Outline | None = None
         self._unreadable: Fault | None = None  # set if the program kills its parser
         self._batch: tuple[Sequence[Call], float, StandIns] = ((), 0.0, {})
@@ -149,10 +64,14 @@ class ProcessWorker:
         if not calls:
             return []
         try:
-            talk = self._loaded()
-            if talk is None:
-                return [Reply(fault=self._unreadable)]
-            return self._run(talk, calls, seconds, stand_ins)
+            replies: list[Reply] = []
+            while talk := self._loaded():
+                replies += self._run(talk, calls[len(replies) :], seconds, stand_ins)
+                if not self._skips_statement(talk, calls):
+                    return replies
+                replies.pop()
+                self._current().process.write(_request(calls[len(replies) :], list(stand_ins)))
+            return [*replies, Reply(fault=self._unreadable)]
         except BaseException:
             self._retire()
             raise
@@ -160,10 +79,26 @@ class ProcessWorker:
     def close(self) -> None:
         self._retire()
 
-    def _current(self) -> _Conversation:
+    def _current(self) -> Conversation:
         if self._conversation is None:
-            self._conversation = _Conversation(self._spawn(), self._load)
+            slow = [key for key, report in self.abandoned.items() if report.is_slow]
+            program = msgspec.structs.replace(self._program, skipped=self._program.skipped + slow)
+            load = wire.frame(wire.Load(program))
+            self._conversation = Conversation(self._spawn(), load, program.whole)
         return self._conversation
+
+    def _skips_statement(self, talk: Conversation, calls: Sequence[Call]) -> bool:
+        """If the process ended in a top-level statement, the next one does without that."""
+        if talk is self._conversation or not talk.statement or self._program.whole:
+            return False
+        self._note(Abandoned(talk.statement, "", is_slow=True))
+        self._restarts_left -= 1
+        return self._restarts_left >= 0 and all(call.on is None for call in calls)
+
+    def _note(self, report: Abandoned) -> None:
+        if report.statement in self.abandoned or len(self.abandoned) < MOST_ABANDONED:
+            key = report.statement[0][: wire.MAX_NOTE], report.statement[1]
+            self.abandoned[key] = Abandoned(key, report.note[: wire.MAX_NOTE], report.is_slow)
 
     def _retire(self) -> None:
         if self._conversation:
@@ -171,13 +106,13 @@ class ProcessWorker:
             self._conversation = None
             self.generation += 1
 
-    def _loaded(self) -> _Conversation | None:
+    def _loaded(self) -> Conversation | None:
         if self._unreadable:
             return None
         talk = self._current()
         try:
             self._outline = talk.load()
-        except _Ended:
+        except Ended:
             talk.process.stop()
             self._retire()
             message = "Your files could not be read: one is too large or too deeply nested."
@@ -186,7 +121,7 @@ class ProcessWorker:
         return talk
 
     def _run(
-        self, talk: _Conversation, calls: Sequence[Call], seconds: float, stand_ins: StandIns
+        self, talk: Conversation, calls: Sequence[Call], seconds: float, stand_ins: StandIns
     ) -> list[Reply]:
         replies: list[Reply] = []
         talk.limit(seconds, Allowance(BATCH_BYTES))
@@ -200,24 +135,25 @@ class ProcessWorker:
                 if len(replies) + 1 == len(calls):
                     talk.check(talk.process.clock(talk.clock), everything=True)
                 replies.append(reply)
-        except _Ended as ended:
+        except Ended as ended:
             return [*replies, self._end(talk, seconds, ended.fault)]
         except Malformed as error:
             fault = Fault("crashed", f"Your code sent the grader something unusable ({error}).")
             return [*replies, self._end(talk, seconds, fault)]
         self._charge(talk, seconds)
-        talk.holds_objects |= any(call.action == "new" for call in calls)
+        talk.is_worth_keeping |= any(call.action == "new" for call in calls)
         if self._left_running(talk):
             self._retire()
         return replies
 
-    def _await_reply(self, talk: _Conversation, call: Call, stand_ins: StandIns) -> Reply:
+    def _await_reply(self, talk: Conversation, call: Call, stand_ins: StandIns) -> Reply:
         left = talk.allowance.left
         while True:
             message, values = talk.receive(wire.FROM_WORKER)
             if isinstance(message, wire.Answer):
-                talk.clock = message.clock
+                talk.clock, talk.statement = message.clock, None
                 talk.check(message.clock)
+                talk.meter.begin_step()
                 return checked_reply(call, message, values, talk.allowance)
             if isinstance(message, wire.Ask):
                 args, kwargs = values.take(), values.take()
@@ -229,31 +165,36 @@ class ProcessWorker:
                 talk.allowance.left = left  # the arguments are gone again
                 talk.check(talk.process.clock(talk.clock))
             else:
-                talk.note_import(message)
+                talk.allowance.spend(_MESSAGE_COST)
+                if isinstance(message, wire.Noted):
+                    self._note(message.abandoned)
+                else:
+                    talk.note_activity(message)
 
-    def _charge(self, talk: _Conversation, seconds: float) -> None:
+    def _charge(self, talk: Conversation, seconds: float) -> None:
         clock = talk.process.clock(talk.clock)
         self.seconds_used += min(talk.meter.charged(clock), seconds)
         talk.meter.restart(clock)
 
     @staticmethod
-    def _left_running(talk: _Conversation) -> bool:
+    def _left_running(talk: Conversation) -> bool:
         """Idle threads, such as a progress bar's, are not worth losing the program's objects."""
         if not talk.process.has_threads():
             return False
-        if talk.holds_objects:
+        if talk.is_worth_keeping:
             for _ in range(10):
                 time.sleep(TICK / 4)
                 if talk.process.asleep():
                     return False
         return True
 
-    def _end(self, talk: _Conversation, seconds: float, fault: Fault | None) -> Reply:
+    def _end(self, talk: Conversation, seconds: float, fault: Fault | None) -> Reply:
         self._charge(talk, seconds)
         status, dump = talk.process.stop()
         self._retire()
         fault = fault or why_ended(status)
-        fault.frames = self._locate(places_in(dump))
+        if not talk.statement or self._program.whole or self._restarts_left <= 0:
+            fault.frames = self._locate(places_in(dump))
         return Reply(fault=fault)
 
     def _locate(self, places: list[wire.Place]) -> list[Frame]:
@@ -264,7 +205,7 @@ class ProcessWorker:
         talk.process.write(wire.frame(wire.Locate(places)))
         try:
             return shortened(talk.receive(wire.FROM_FRESH_WORKER)[0].frames)
-        except _Ended:  # the program had forged the dump
+        except Ended:  # the program had forged the dump
             self._retire()
             return []
 

@@ -50,7 +50,7 @@ class Replay:
     @property
     def met_breakpoint(self) -> bool:
         """A worker refuses to start a debugger, and says so."""
-        was_refused = self._fault is not None and self._fault.cause == "keyboard"
+        was_refused = self._fault is not None and self._fault.cause in ("keyboard", "debugger")
         return was_refused and any(has_breakpoint(*file) for file in self._program.files.items())
 
     def run(self, before_target: Callable[[str], None] = lambda name: None) -> None:

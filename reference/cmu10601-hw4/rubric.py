@@ -33,7 +33,9 @@ from grader import (
     vector,
 )
 
-hw = Assignment("Gradient descent and logistic regression", late=Late(days=2, credit=0.5))
+hw = Assignment(
+    "Gradient descent and logistic regression", late=Late(days=2, credit=0.5), write_up=True
+)
 
 HELPERS = ["LR_CalcObj", "LR_CalcGrad", "LR_UpdateParams", "LR_CheckConv"]
 CLASSIFIER = ["LR_GradientAscent", "LR_PredictLabels"]

@@ -30,7 +30,11 @@ from grader import (
 )
 
 hw = Assignment(
-    "Classification and the bias-variance trade-off", seconds=60, budget=1800, late=Late(days=2)
+    "Classification and the bias-variance trade-off",
+    seconds=60,
+    budget=1800,
+    late=Late(days=2),
+    write_up=True,
 )
 
 CLASSES = ["Dwarf", "Giant", "Supergiant"]

@@ -24,7 +24,9 @@ from grader import (
     vector,
 )
 
-hw = Assignment("Gaussian classifiers and logistic regression", given=["utils.py"], seconds=10)
+hw = Assignment(
+    "Gaussian classifiers and logistic regression", given=["utils.py"], seconds=10, write_up=True
+)
 
 LOSS, GRADIENT = "loss_func_logistic", "gradient_loss_func_logistic"
 GAMMA = "gamma_logistic_regression_model"

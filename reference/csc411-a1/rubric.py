@@ -38,6 +38,7 @@ hw = Assignment(
     "Logistic regression, decision trees and nearest neighbours",
     given=["utils.py", "l2_distance.py", "check_grad.py", "plot_digits.py"],
     python2=True,
+    write_up=True,
 )
 
 MODEL = ["logistic_predict", "evaluate", "logistic"]

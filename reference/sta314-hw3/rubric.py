@@ -32,7 +32,10 @@ from grader import (
 from grader.rubric import binary
 
 hw = Assignment(
-    "Logistic regression and K-means", given=["utils.py"], late=Late(days=3, per_day=0.1)
+    "Logistic regression and K-means",
+    given=["utils.py"],
+    late=Late(days=3, per_day=0.1),
+    write_up=True,
 )
 
 MODEL = ["logistic_predict", "evaluate", "logistic"]

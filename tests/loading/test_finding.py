@@ -127,7 +127,8 @@ def test_a_real_ambiguity_is_reported(files):
         ("f = None", "still `None`"),
         ("f = [..., ...]", "no value yet"),
         ("def F(): return 6", "Did you mean `F` in hw.py?"),
-        ("def g():\n    def f(): return 6", "not at the top level of hw.py"),
+        ("def g(:\n    def f(): return 6", "not at the top level of hw.py"),
+        ("\n\ndef f(): pass", "hw.py, line 1"),
         ("", "It belongs in hw.py"),
     ],
 )
@@ -137,6 +138,30 @@ def test_absent(code, reason):
     with pytest.raises(Unavailable) as raised:
         loader.resolve("f")
     assert raised.value.fault.kind == "missing"
+
+
+@pytest.mark.parametrize("outer", ["def main():", "class Homework:"])
+def test_a_function_inside_other_code_is_left_to_a_person(outer):
+    assert "hw.py, line 2" in load(f"{outer}\n    def f(): return 6").outline.ambiguous["f"]
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [
+        ("mine.py", "from hw import g, K"),
+        ("mine.py", "from hw import *"),
+        ("mine.py", "import hw\ng, K = hw.g, hw.K"),
+        ("mine.py", "from first_try import g, K"),
+        ("lee_41_7_part1.py", "import part1\ng, K = part1.g, part1.K"),
+        ("mine.ipynb", "from hw import g, K"),
+    ],
+)
+@pytest.mark.parametrize("template", [{}, {"hw.py": "def g(): pass"}])
+def test_a_renamed_file_is_found_by_its_importers(name, heading, template):
+    work = "K = 3\ndef g(): return 2"
+    files = {"run.py": f"{heading}\ndef f(): return g() * K", **template}
+    files[name] = notebook(work) if name.endswith("ipynb") else work
+    assert load(files, [Wanted("f", "run.py"), Wanted("g", "hw.py")]).resolve("f")() == 6
 
 
 def test_code_above_a_leftover_raise_counts():

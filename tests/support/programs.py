@@ -3,6 +3,7 @@
 import json
 import textwrap
 
+from grader.languages.python.hosting import QuietHost
 from grader.languages.python.loading import Loader
 from grader.program import Program, Wanted
 
@@ -14,14 +15,13 @@ def encoded(files):
     }
 
 
-def load(files, wanted="f", given=None, **options):
+def load(files, wanted="f", given=None, host=None, **options):
     """`files` may be just the text of hw.py, and `wanted` names that belong in it."""
     files = files if isinstance(files, dict) else {"hw.py": files}
     if isinstance(wanted, str):
         wanted = [Wanted(name, "hw.py") for name in wanted.split()]
-    return Loader(
-        Program(files=encoded(files), wanted=wanted, given=encoded(given or {}), **options)
-    )
+    program = Program(files=encoded(files), wanted=wanted, given=encoded(given or {}), **options)
+    return Loader(program, host or QuietHost())
 
 
 def notebook(*cells, output=""):

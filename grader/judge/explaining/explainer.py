@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec.structs import replace
 
+from grader.intake.submission import Submission
 from grader.judge.explaining.attempts import Attempts
 from grader.judge.explaining.diagnosis import Diagnoses, is_one_mistake
 from grader.judge.explaining.follow_through import FollowThrough
+from grader.judge.explaining.obstacles import lack_behind, misfit, unfinished, unread_work
 from grader.judge.explaining.sharing import Sharers
 from grader.judge.explaining.shrink import telling_failure
 from grader.judge.explaining.trials import Trial, Trials
@@ -24,11 +27,11 @@ from grader.values.failure import Problem
 
 
 class Explainer:
-    def __init__(self, trials: Trials, *, has_write_up: bool = False) -> None:
+    def __init__(self, trials: Trials, submission: Submission) -> None:
         self.trials = trials
         self._runner = trials.runner
-        self._targets = targets = trials.assignment.targets
-        self._in_write_up = {n for n, t in targets.items() if t.in_write_up and has_write_up}
+        self._targets = trials.assignment.targets
+        self._submission = submission
         self._diagnoses = Diagnoses(trials)
         attempts = Attempts(trials, self._diagnoses)
         self._follow_through = FollowThrough(trials, self._diagnoses, attempts)
@@ -47,8 +50,9 @@ class Explainer:
     def _alone(self, check: Check) -> Facts:
         """The facts, but for a mistake that the target may share with another."""
         if check not in self._known:
-            facts = Facts(check=check, in_write_up=self._in_write_up)
+            facts = Facts(check=check)
             if check.style != "prose":
+                facts.in_write_up = self._in_write_up
                 self._read(facts)
                 if not self._runner.can_run(check):
                     self._preview(facts)
@@ -57,12 +61,24 @@ class Explainer:
             self._known[check] = facts
         return self._known[check]
 
+    @cached_property
+    def _in_write_up(self) -> set[str]:
+        """A blank in the template's own place stands, unless a write-up came with it."""
+        found, has_write_up = self.trials.outline.definitions, self._submission.has_write_up
+        return {
+            name
+            for name, target in self._targets.items()
+            if target.in_write_up and (has_write_up or target.root not in found)
+        }
+
     def _read(self, facts: Facts) -> None:
         """What the source shows, without running it."""
         check, outline = facts.check, self.trials.outline
         root = self._targets[check.target].root
         facts.unreadable = outline.ambiguous.get(root, "")
         facts.absence = self.trials.absence(check.target)
+        if facts.absence and not facts.unreadable:
+            facts.unreadable = unread_work(self._targets[check.target], self._submission, outline)
         facts.breach = self._breach(check, outline)
         if facts.absence or facts.breach:
             solution = self._runner.outline(SOLUTION)
@@ -180,10 +196,12 @@ class Explainer:
         problem = facts.problem
         assert problem is not None
         self._note_lack(facts, *(each.fault for each in trial.problems if each))
-        facts.takes_other_arguments = _takes_other_arguments(trial)
+        facts.lacking = facts.lacking or misfit(trial, self.trials)
         kind = problem.fault.kind if problem.fault else None
         if kind == "missing" and not facts.faulty_helpers:
             facts.absence = problem.message
+        elif not facts.faulty_helpers:
+            facts.absence = unfinished(trial, self.trials)
         seconds = self._runner.run(SOLUTION, trial.check).seconds
         if kind == "timeout" and seconds > trial.check.seconds:
             facts.error = f"This check could not be run: the reference takes {seconds:.1f} s."
@@ -201,29 +219,15 @@ class Explainer:
 
     def _refuse(self, facts: Facts, non_attempt: NonAttempt | None) -> None:
         facts.non_attempt = non_attempt
-        self._note_lack(facts, non_attempt.fault if non_attempt else None)
+        if non_attempt and non_attempt.fault:
+            self._note_lack(facts, non_attempt.fault)
+            misfits = (
+                misfit(each, self.trials) for each in self.trials.decisive(non_attempt.target)
+            )
+            facts.lacking = facts.lacking or next(filter(None, misfits), "")
 
     def _note_lack(self, facts: Facts, *faults: Fault | None) -> None:
-        fault = next(filter(self._lacking, faults), None)
-        facts.lacking, facts.library = self._lacking(fault), fault.library if fault else ""
-
-    def _lacking(self, fault: Fault | None) -> str:
-        promised, given = self.trials.assignment.megabytes, self._runner.megabytes
-        if fault and fault.cause == "library":
-            return f"{fault.message}. That is not installed here, so a person will mark this."
-        if fault and fault.cause == "removed":
-            return f"{fault.message} It may have run with your version, so a person will mark this."
-        if fault and fault.cause == "memory" and given < promised:
-            limits = f"It has {given} MB here, not the assignment's {promised} MB"
-            return f"Your code ran out of memory. {limits}, so staff will mark this."
-        return ""
-
-
-def _takes_other_arguments(trial: Trial) -> bool:
-    """The call did not fit its parameters, or it wants a setting that the check does not pass."""
-    for step in trial.table.steps:
-        cause = step.reply.fault and step.reply.fault.cause
-        has_settings = any(isinstance(argument, dict) for argument in step.call.args)
-        if cause == "arguments" or (cause == "key" and has_settings):
-            return True
-    return False
+        for fault in filter(None, faults):
+            if reason := lack_behind(fault, self._runner):
+                facts.lacking, facts.library = reason, fault.library
+                return

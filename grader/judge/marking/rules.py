@@ -77,9 +77,6 @@ def write_up_may_hold_it(facts: Facts) -> Item | None:
     if absent in facts.in_write_up:
         message = f"`{absent}` is not in your code, so a person will look in your write-up."
         return _item(facts, "pending", message)
-    if facts.takes_other_arguments and target in facts.in_write_up:
-        message = f"`{target}` takes other arguments, so a person will read your work."
-        return _item(facts, "pending", message)
     return None
 
 

@@ -22,7 +22,7 @@ from grader.judge.running.store import Key, Store
 from grader.judge.running.substitutes import SOLUTION, Replacing, Subject, digest_of, stand_in
 from grader.judge.running.table import Outcome, Table
 from grader.languages.choosing import start_worker
-from grader.program import Outline
+from grader.program import Abandoned, Outline
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
 from grader.rubric.course import RUBRIC
@@ -123,6 +123,12 @@ class Runner:
         """The outline is empty if the program is not at hand."""
         session = self._session(program)
         return session.worker.outline if session else Outline()
+
+    def abandoned(self, program: Subject) -> list[Abandoned]:
+        """Its top-level statements that have not run to their end, in the order of its files."""
+        session = self._sessions.get((program.digest, b""))
+        reports = session.worker.abandoned if session else {}
+        return [reports[key] for key in sorted(reports)]
 
     def prepare(self, program: Subject, checks: Sequence[Check] = ()) -> None:
         """Start its worker and draw these checks' cases, without waiting for the worker."""
@@ -234,16 +240,16 @@ class Runner:
             return self._sessions[slot]
         session = None
         if program.files is not None:
-            worker = start_worker(assignment, self.sandbox, program.files, self.megabytes)
+            slow = [each.statement for each in self.abandoned(program) if each.is_slow]
+            worker = start_worker(assignment, self.sandbox, program.files, self.megabytes, slow)
             session = Session(assignment, worker, self.budget)
             session.pictures = self.pictures and not purpose
         elif self._has_solution:
             with suppress(Misfit):  # each edit fits alone, so these exclude each other
                 staff = assignment.program(edited(assignment.solution, program.edits))
                 rules = [] if program.edits else staff.rules
-                worker = self.sandbox.start(
-                    replace(staff, rules=rules, python2=False), self.megabytes
-                )
+                staff = replace(staff, rules=rules, python2=False, whole=not program.edits)
+                worker = self.sandbox.start(staff, self.megabytes)
                 session = Session(assignment, worker, TimeLeft())
         self._sessions[slot] = session
         return session

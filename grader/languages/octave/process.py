@@ -73,7 +73,7 @@ class Translator:
     def clock(self, reported: int) -> int:
         return self._process.clock(reported)
 
-    def asleep(self) -> bool:
+    def asleep(self) -> bool | None:
         return self._process.asleep()
 
     def has_threads(self) -> bool:

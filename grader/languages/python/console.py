@@ -6,13 +6,10 @@ import io
 import sys
 from typing import Any, NoReturn
 
+from grader.languages.python.loading.faults import Refused
 from grader.values.packing import valid_text
 
 KEPT = 1000  # characters, at each end of the output
-
-
-class Refused(RuntimeError):
-    """The program tried something that grading does not allow; the message is for the student."""
 
 
 class _Bytes(io.RawIOBase):
@@ -54,15 +51,17 @@ class _Screen(io.TextIOBase):
 class _Keyboard(io.TextIOBase):
     def read(self, size: int | None = -1) -> NoReturn:
         raise Refused(
+            "keyboard",
             "Your code waits for keyboard input, as `input()` and a debugger do, "
-            "but nobody can type while it is graded."
+            "but nobody can type while it is graded.",
         )
 
     readline = read
 
 
 def _breakpoint(*_: object, **__: object) -> NoReturn:
-    raise Refused("Your code calls `breakpoint()`. Remove it: no debugger runs during grading.")
+    message = "Your code calls `breakpoint()`. Remove it: no debugger runs during grading."
+    raise Refused("debugger", message)
 
 
 # Shared by all calls, since a logging handler or a default argument keeps the stream it first saw.
@@ -70,8 +69,13 @@ _screen, _keyboard = _Screen(), _Keyboard()
 
 
 class Console:
+    """One may be opened inside another, whose output it then leaves as it was."""
+
+    text = ""  # what was printed, once it is closed
+
     def __enter__(self) -> Console:
         self._saved: tuple[Any, ...] = (sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook)
+        self._outer = _screen.head, _screen.tail, _screen.length
         _screen.head, _screen.tail, _screen.length = "", "", 0
         sys.stdin, sys.stdout, sys.stderr = _keyboard, _screen, _screen
         sys.breakpointhook = _breakpoint
@@ -79,8 +83,8 @@ class Console:
 
     def __exit__(self, *_: object) -> None:
         sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook = self._saved
-
-    def text(self) -> str:
-        left_out = _screen.length - len(_screen.head) - len(_screen.tail)
-        gap = f"\n… {left_out:,} characters left out …\n" if left_out else ""
-        return valid_text(_screen.head + gap + _screen.tail)
+        if _screen.length:
+            left_out = _screen.length - len(_screen.head) - len(_screen.tail)
+            gap = f"\n… {left_out:,} characters left out …\n" if left_out else ""
+            self.text = valid_text(_screen.head + gap + _screen.tail)
+        _screen.head, _screen.tail, _screen.length = self._outer

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import inspect
 import re
+import sys
 import traceback
 from collections import ChainMap
 from types import FrameType
@@ -13,8 +14,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from grader.languages.python.console import Refused
 from grader.languages.python.loading import Loader, Unavailable
+from grader.languages.python.loading.faults import Refused, Unprovided, chain, explain
+from grader.languages.python.surroundings.downloads import refusals
 from grader.program import Cause, Fault
 from grader.result import Frame
 from grader.sandbox.wire import MAX_FRAMES, MAX_TEXT
@@ -32,8 +34,10 @@ _ADVICE = {
 _CAUSES: list[tuple[Any, Cause]] = [
     (NameError | ImportError, "name"),
     (KeyError, "key"),
-    (Refused, "keyboard"),
+    (FileNotFoundError, "file"),
 ]
+#: Libraries that draw without matplotlib.
+_OTHER_PLOTTERS = ("altair", "bokeh", "holoviews", "plotly", "pygal", "turtle")
 
 
 def describe(exception: BaseException, loader: Loader) -> Fault:
@@ -42,40 +46,45 @@ def describe(exception: BaseException, loader: Loader) -> Fault:
     frames = _frames(exception, loader)
     if isinstance(exception, NotImplementedError) and _raised_by_program(exception, loader):
         name = f"`{frames[-1].function}`" if frames[-1].function else "This"
-        return Fault("missing", f"{name} is not implemented yet.", frames)
+        return Fault("missing", f"{name} ({frames[-1].place}) is not implemented yet.", frames)
     if isinstance(exception, MemoryError):
         return Fault("crashed", "Your code ran out of memory.", frames, "memory")
-    message = valid_text(_message(exception, loader)[:MAX_TEXT])
+    # A library or the program itself may have put another error in the place of a refusal.
+    exception = next(
+        (each for each in (*chain(exception), *refusals) if isinstance(each, Unprovided)), exception
+    )
+    message = valid_text(_message(exception)[:MAX_TEXT])
     cause = _cause(exception, frames, loader)
     library = str(getattr(exception, "name", "")) if cause == "library" else ""
     return Fault("error", message, frames, cause, library)
 
 
+def require_readable_figures() -> None:
+    """For a call that was to draw, and has left nothing on a figure of matplotlib's."""
+    for name in sys.modules.keys() & _OTHER_PLOTTERS:
+        raise Unprovided("figure", f"It uses {name}, whose figures the grader cannot read.")
+
+
 def _cause(exception: BaseException, frames: list[Frame], loader: Loader) -> Cause | None:
     from grader.languages.python.loading.legacy import removals
 
-    if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):
-        return "library"
+    if isinstance(exception, Unprovided | Refused):
+        return exception.cause
     if isinstance(exception, OSError) and exception.errno in (errno.ENOSPC, errno.EDQUOT):
         return "disk"
     if removals.explain(exception):
         return "removed"
+    if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):
+        return "library"
     if isinstance(exception, TypeError | AttributeError) and not frames:
         return "arguments"
     return next((cause for types, cause in _CAUSES if isinstance(exception, types)), None)
 
 
-def _message(exception: BaseException, loader: Loader) -> str:
-    if isinstance(exception, Refused):
-        return str(exception)
+def _message(exception: BaseException) -> str:
     if isinstance(exception, Unsendable):
         return f"The value that your code gave {exception}, so it cannot be checked."
-    if isinstance(exception, SystemExit):
-        return "Your code called `exit()`, which ends the program, instead of returning a value."
-    try:
-        message = loader.explain(exception)
-    except Exception:  # the program's own `__str__`
-        message = type(exception).__name__
+    message = explain(exception)
     if isinstance(exception, RecursionError):
         return f"{message}. A function keeps calling itself and never reaches a base case."
     if isinstance(exception, OSError) and exception.errno in _ADVICE:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import mmap
 import os
-import random
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -16,11 +15,12 @@ from typing import Any, cast
 
 import msgspec
 import numpy as np
-import numpy.random
 
 from grader.languages.python.console import Console
-from grader.languages.python.faults import describe
+from grader.languages.python.faults import describe, require_readable_figures
+from grader.languages.python.hosting import QuietHost
 from grader.languages.python.loading import Loader, Unavailable
+from grader.languages.python.surroundings import chance, downloads
 from grader.languages.watch import Recorder, noting_uncalled
 from grader.program import Fault, Outline, Program
 from grader.result import Frame
@@ -28,19 +28,17 @@ from grader.sandbox.protocol import Call, Reply, StandIns
 from grader.sandbox.wire import Place
 from grader.values.packing import Packer, Unsendable
 
-_entropy = random.Random()
-
 
 class PythonRuntime:
     """The working folder must hold the program's data: see `scratch.furnish`."""
 
-    def __init__(self, program: Program) -> None:
-        self._loader = Loader(program)
+    def __init__(self, program: Program, host: QuietHost | None = None) -> None:
+        self._loader = Loader(program, host or QuietHost())
         self._objects: list[Any] = []
         self._folder = os.getcwd() + os.sep
         self._draws = False
         self._reserve = mmap.mmap(-1, 8 << 20)  # given up to report that memory has run out
-        _seed(0)
+        chance.seed(0)
 
     @property
     def outline(self) -> Outline:
@@ -59,7 +57,7 @@ class PythonRuntime:
                 if isinstance(exception, MemoryError):
                     self._reserve.close()
                 reply.fault = self.fault(exception)
-        reply.printed = console.text()
+        reply.printed = console.text
         return reply
 
     def fault(self, exception: BaseException) -> Fault:
@@ -69,6 +67,9 @@ class PythonRuntime:
 
     def perform(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         """Fill in `reply`, or raise. Its value is the program's own object, not yet plain data."""
+        downloads.refusals.clear()
+        if call.on is None and call.name not in stand_ins:
+            self._loader.resolve(call.name)  # its file is run before anything is observed
         before = [_fingerprint(argument) for argument in call.args]
         if stand_ins or call.watch or call.required or call.figures != "none" or self._draws:
             self._act_observed(call, stand_ins, reply)
@@ -100,9 +101,13 @@ class PythonRuntime:
                 # One that the judge answers for leaves no trace.
                 traced = {n: self._code_of(n) for n in call.required if n not in stand_ins}
                 stack.enter_context(noting_uncalled(traced, reply))
-            reply.value = self._act(call, reply)
+            try:
+                reply.value = self._act(call, reply)
+            finally:
+                if call.figures != "none" and not (figures := drawn.figures(reply.value)):
+                    require_readable_figures()
             if call.figures != "none":
-                reply.figures = drawn.figures(reply.value)
+                reply.figures = figures
 
     def _code_of(self, name: str) -> CodeType | None:
         """The code of the program's function or a library's, if it is written in Python."""
@@ -122,11 +127,11 @@ class PythonRuntime:
         elif call.action == "set":
             return setattr(self._objects[call.on], call.name, call.args[0])
         else:
-            target = getattr(self._objects[call.on], call.name)
+            target = _member(self._objects[call.on], call)
         if call.action == "get":
             return target
-        if call.seed is not None:  # after loading, which may run the program's own seeding
-            _seed(call.seed)
+        if call.seed is not None:
+            chance.seed(call.seed)
 
         def note_overflow(*_: object) -> None:
             reply.overflowed = True
@@ -149,12 +154,11 @@ def _standing_in(replacement: Callable[..., Any], original: Any) -> Callable[...
     return call
 
 
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    _entropy.seed(seed)
-    # Where NumPy asks the system for entropy, as `default_rng()` does.
-    vars(np.random.bit_generator)["randbits"] = _entropy.getrandbits
+def _member(owner: object, call: Call) -> Any:
+    if call.action == "call" and not hasattr(owner, call.name):
+        reason = f"`{call.name}` was not found in the class `{type(owner).__name__}`."
+        raise Unavailable(Fault("missing", reason))
+    return getattr(owner, call.name)
 
 
 def _fingerprint(argument: object) -> object:

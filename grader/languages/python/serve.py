@@ -17,13 +17,15 @@ from typing import Any, NoReturn
 import msgspec
 import numpy as np
 
+from grader.languages.python import surroundings
+from grader.languages.python.hosting import QuietHost
 from grader.languages.python.runtime import PythonRuntime
-from grader.program import Outline, Program
+from grader.program import Abandoned, Outline, Program, StatementKey
 from grader.sandbox import wire
 from grader.sandbox.channel import Channel
 from grader.sandbox.heavy import ImportNotifier
 from grader.sandbox.protocol import Reply
-from grader.values.packing import Unsendable
+from grader.values.packing import Unsendable, valid_text
 
 
 def preload(module: str) -> None:
@@ -54,6 +56,7 @@ def serve(
 
     warnings.simplefilter("ignore")
     sys.argv[:] = ["program"]
+    surroundings.prepare(program)
     runtime = _load(program, channel)
     ImportNotifier(importing).install()
     while True:
@@ -71,10 +74,25 @@ def serve(
                 _answer(channel, Reply(fault=runtime.fault(exception), printed=reply.printed))
 
 
+class _ReportingHost(QuietHost):
+    """Tells the judge, which keeps the time and can stop what the worker cannot."""
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__()
+        self._channel = channel
+
+    def running(self, statement: StatementKey | None) -> None:
+        self._channel.send(wire.Running(_clock(), statement))
+
+    def abandoned(self, report: Abandoned) -> None:
+        note = valid_text(report.note[: wire.MAX_NOTE])
+        self._channel.send(wire.Noted(msgspec.structs.replace(report, note=note)))
+
+
 def _load(program: Program, channel: Channel) -> PythonRuntime:
     try:
         known = len(sys.modules)
-        runtime = PythonRuntime(program)
+        runtime = PythonRuntime(program, _ReportingHost(channel))
         modules = [name for name in list(sys.modules)[known:] if name.startswith("grader.")]
         channel.send(wire.Loaded(runtime.outline, _clock(), modules))
     except (MemoryError, RecursionError):

@@ -5,10 +5,9 @@ import __future__
 
 import ast
 import copy
-import sys
-import traceback
 import warnings
 from collections.abc import Callable
+from functools import partial
 from types import CodeType
 from typing import Any
 
@@ -30,7 +29,8 @@ class Compiler:
             legacy = Legacy(body, source.is_python2 or among_python2)
             self.builtins, self._legacy = legacy.builtins, legacy.rewrite
 
-    def compile(self, node: ast.stmt) -> CodeType:
+    def compile(self, node: ast.stmt) -> Callable[[dict[str, Any]], None]:
+        """A function that runs the statement in the given globals."""
         source = self._source
         if fault := source.errors.get(node.lineno):
             raise Unavailable(fault)
@@ -43,11 +43,10 @@ class Compiler:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # such as `x is 0`
                 module = ast.Module([self._rewritten(node)], [])
-                code: CodeType = compile(module, source.filename, "exec", flags, dont_inherit=True)
-                return code
+                flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+                code = compile(module, source.filename, "exec", flags, dont_inherit=True)
+                return partial(_run, code)
         except UNREADABLE as error:  # such as `break` outside a loop, which the parser lets by
-            if len(traceback.extract_stack()) > sys.getrecursionlimit() // 2:
-                raise  # the program's own recursion has left the compiler no room
             last = node.end_lineno or node.lineno
             raise Unavailable(source.fault(error, syntax.first_line(node), last)) from None
 
@@ -60,3 +59,11 @@ class Compiler:
             node = copy.deepcopy(node)
             rewriting.rewrite(node)
         return self._legacy(node) if self._legacy else node
+
+
+def _run(code: CodeType, namespace: dict[str, Any]) -> None:
+    """A statement that awaits something, as one in a notebook may, gives a coroutine."""
+    if coroutine := eval(code, namespace):
+        import asyncio
+
+        asyncio.run(coroutine)

@@ -8,7 +8,9 @@ import sys
 from functools import cache
 from importlib.util import find_spec
 
+from grader.intake.text import TEXT_NOTEBOOKS
 from grader.languages.python.loading.source import Source
+from grader.languages.python.loading.syntax import Imported
 from grader.program import Program
 
 _COPY_MARK = re.compile(r"(?: ?\(\d+\)|-\d+|-[\da-f]{8}-[\da-f-]{27}|(?: - | |-)copy ?\d*)+$")
@@ -39,11 +41,14 @@ def _is_library(root: str) -> bool:
 class Files:
     def __init__(self, program: Program) -> None:
         wanted = frozenset(name for w in program.wanted for name in (w.name, *w.aliases))
+        self._wanted = wanted
         self.own = [
             Source(path, content, wanted, accepts_python2=program.python2)
             for path, content in sorted(program.files.items())
-            if path.endswith((".py", ".ipynb"))
+            if path.endswith((".py", ".ipynb", *TEXT_NOTEBOOKS))
         ]
+        written = {each.path: each for source in self.own for each in source.written_files()}
+        self.own += [source for path, source in written.items() if path not in program.files]
         self.given = [
             Source(path, content, wanted, given=True)
             for path, content in sorted(program.given.items())
@@ -53,6 +58,8 @@ class Files:
         self._expected = wanted | {stem_of(w.file) for w in program.wanted}
         self._folders = {part for path in program.files for part in path.split("/")[:-1]}
         self._empty: dict[str, Source] = {}
+        #: By the stem of a template, the file that has its work.
+        self.renamed: dict[str, Source] = {}
 
     def module(self, importer: Source, name: str, level: int = 0) -> Source | None:
         """The file that `import name` means, or None if it is a library's."""
@@ -68,23 +75,39 @@ class Files:
             return None
         if found := found or self._nearest(importer, last, []) or self._given_module(last):
             return found
+        prefixed = (s for s in self.own if plain_stem(s.stem).endswith(f"_{last.lower()}"))
+        # A platform may put the student's name before the file's.
+        if (found := self.renamed.get(last) or next(prefixed, None)) and found is not importer:
+            return found
         if last in self._expected or last in self._folders:
             return self.package(name.replace(".", "/"))
         return None
 
-    def enclosing_package(self, importer: Source, name: str, members: list[str]) -> Source | None:
-        """For `from q3 import utils`, when `utils` was handed in without its folder."""
+    def by_members(self, importer: Source, name: str, members: list[str]) -> Source | None:
+        """For `from name import members`, when the folder is gone or the file has been renamed."""
         if _is_library(name.partition(".")[0]):
             return None
-        own = any(self._nearest(importer, m, []) or self._given_module(m) for m in members)
-        return self.package(name.replace(".", "/")) if own else None
+        if any(self._nearest(importer, m, []) or self._given_module(m) for m in members):
+            return self.package(name.replace(".", "/"))
+        binders = (b for s in importer.statements for each in s.binds.values() for b in each)
+        taken = {b.attribute for b in binders if isinstance(b, Imported) and b.module == name}
+        return next((s for s in self.own if s is not importer and s.pinned.keys() & taken), None)
 
     def package(self, folder: str) -> Source:
         """An empty `__init__.py`."""
         return self._empty.setdefault(folder, Source(posixpath.join(folder, "__init__.py")))
 
     def submodule(self, package: Source, name: str) -> Source | None:
-        return self.module(package, name, level=1) if package.stem == "__init__" else None
+        if package.stem != "__init__":
+            return None
+        found = self.module(package, name, level=1)
+        is_graded_function = name in self._wanted and found and found.stem == "__init__"
+        return None if is_graded_function else found
+
+    def behind(self, source: Source) -> list[Source]:
+        """Where to look for a name that a file lacks: in the file that it stands in for."""
+        others = (self.renamed.get(source.stem), self.shadowed(source))
+        return [other for other in others if other and other is not source]
 
     def shadowed(self, source: Source) -> Source | None:
         """The given file that the student's file of the same name stands in front of."""

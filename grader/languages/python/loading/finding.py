@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from grader.intake.names import PYTHON_DEFINITION
+from grader.intake.definitions import PYTHON_DEFINITION
 from grader.languages.python.loading import syntax
 from grader.languages.python.loading.files import Files, is_draft, plain_stem, stem_of
 from grader.languages.python.loading.source import Source
@@ -46,14 +47,30 @@ class Finder:
         self._worked_on = {home.source for home in everything if not home.unwritten}
         for home in everything:
             if home.is_code:
-                home.source.slicer.pinned[home.name] = home.statement
+                home.source.pinned[home.name] = home.statement
         for one in wanted:
             self._choose(one)
+        #: The names under which the program has the wanted functions and classes.
+        self.functions = {home.name for home in self.homes.values() if home.is_code}
+        self._note_renamed_files()
+
+    def home_of(self, name: str) -> Home | None:
+        """By the wanted name or any alias of it."""
+        return self.homes.get(self.wanted[name].name) if name in self.wanted else None
+
+    def _note_renamed_files(self) -> None:
+        """An import of a template's name means the file that has most of the template's work."""
+        hosts: dict[str, Counter[Source]] = defaultdict(Counter)
+        for name, home in self.homes.items():
+            if not home.unwritten:
+                hosts[stem_of(self.wanted[name].file)][home.source] += 1
+        self._files.renamed = {
+            stem: max(each, key=each.__getitem__) for stem, each in hosts.items()
+        }
 
     def provider(self, name: str) -> tuple[Source, str] | None:
         """Where a file gets a function that it uses without defining or importing it."""
-        home = self.homes.get(self.wanted[name].name) if name in self.wanted else None
-        if home:
+        if home := self.home_of(name):
             return (home.source, home.name) if home.is_code else None
         source = self._files.helper(name)
         return (source, name) if source else None
@@ -97,7 +114,10 @@ class Finder:
     def _choose(self, wanted: Wanted) -> None:
         candidates = self._candidates[wanted.name]
         if not candidates:
-            self.absent[wanted.name] = self._not_found(wanted)
+            if reason := self._out_of_reach(wanted):
+                self.ambiguous[wanted.name] = reason
+            else:
+                self.absent[wanted.name] = self._not_found(wanted)
             return
         candidates = sorted(candidates, key=lambda home: _rank(home, wanted))
         best = candidates[0]
@@ -107,7 +127,8 @@ class Finder:
             written = [home for home in written if home.is_code and not is_draft(home.source.path)]
         if not written:
             self.homes[wanted.name] = best
-            self.absent[wanted.name] = f"`{best.name}` {best.unwritten}."
+            place = best.source.frame(best.node.lineno).place
+            self.absent[wanted.name] = f"`{best.name}` ({place}) {best.unwritten}."
             return
         chosen = self._imported_by_main_file(wanted, written) or written[0]
         rivals = [h for h in written if _rank(h, wanted) == _rank(written[0], wanted)]
@@ -135,6 +156,20 @@ class Finder:
             if isinstance(binder, Imported)
         ]
         return next((home for home in written if home.source in imported), None)
+
+    def _out_of_reach(self, wanted: Wanted) -> str:
+        """Why no check can call a function that is written, if it is inside another or a class."""
+        names = (wanted.name, *wanted.aliases)
+        for source in self._files.own:
+            statements = source.statements if any(n in source.text for n in names) else []
+            for node in (node for statement in statements for node in ast.walk(statement.node)):
+                is_wanted = isinstance(node, syntax.DEFINITIONS) and node.name in names
+                if is_wanted and isinstance(node, ast.stmt) and not unwritten(node, wanted.name):
+                    return (
+                        f"`{wanted.name}` ({source.frame(node.lineno).place}) is inside other "
+                        "code, where no check can call it, so a person will read it."
+                    )
+        return ""
 
     def _not_found(self, wanted: Wanted) -> str:
         from difflib import get_close_matches
@@ -217,7 +252,7 @@ def _fingerprint(home: Home) -> frozenset[str]:
     names = [home.name]
     statements: set[Statement] = set()
     for name in names:  # grows as it goes
-        for statement in set(home.source.slicer.chain(name)) - statements:
+        for statement in set(home.source.setters(name)) - statements:
             statements.add(statement)
             used = {node.id for node in ast.walk(statement.node) if isinstance(node, ast.Name)}
             names += used - set(names)

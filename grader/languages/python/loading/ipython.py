@@ -1,26 +1,26 @@
-"""Turns IPython's additions into Python, line for line."""
+"""Turns IPython's additions into Python, line for line. IPython is slow to import."""
 
 from __future__ import annotations
 
 import re
-import textwrap
+from contextlib import suppress
 
-_CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+).*")
-_PYTHON_CELLS = {"time", "timeit", "capture", "prun", "writefile", "file"}
-_REWRITES = [
-    (r"%time +", ""),
-    (r"%run +(?:-\w +)*(?:\S*/)?(\w+)(?:\.py|\.ipynb)?\b.*", r"from \2 import *"),
-    (r"%pylab\b.*", "from pylab import *"),
-    (r"(?:\w+ *= *)?(?:%[a-zA-Z]|!(?!=)).*", "pass"),
-    (r"(?:pip3?|conda) install .*|\?+[\w.]+ *$|[\w.]+\?+ *$", "pass"),
-]
+from IPython.core.inputtransformer2 import TransformerManager
+
+_CONTINUED_COMMAND = re.compile(r"(?m)^[ \t]*[!%].*\\\n(?:.*\\\n)*.*")
+_BARE_INSTALL = re.compile(r"(?m)^(?=(?:pip3?|conda) install )")
 
 
 def plain_python(text: str) -> str:
-    magic = _CELL_MAGIC.match(text)
-    if magic and magic[2] not in _PYTHON_CELLS:
-        return ""
-    text = textwrap.dedent(_CELL_MAGIC.sub(r"\1", text))
-    for pattern, replacement in _REWRITES:
-        text = re.sub(rf"(?m)^([ \t]*)(?:{pattern})", rf"\g<1>{replacement}", text)
+    """Each magic and shell line becomes a call on `get_ipython()`, as it does in Jupyter."""
+    text = _CONTINUED_COMMAND.sub(_joined, _BARE_INSTALL.sub("!", text))
+    blank = re.match(r"(?:[ \t]*\n)*", text)
+    assert blank is not None
+    with suppress(SyntaxError, RuntimeError):  # Python's own parser will say what is wrong
+        manager = TransformerManager()  # type: ignore[no-untyped-call]
+        return blank[0] + str(manager.transform_cell(text[blank.end() :]))
     return text
+
+
+def _joined(command: re.Match[str]) -> str:
+    return command[0].replace("\\\n", " ") + "\n" * command[0].count("\n")

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from grader.languages.python.loading import outlining, rules
-from grader.languages.python.loading.faults import SetUpFailed, Unavailable
+from grader.languages.python.loading.faults import Unavailable
 from grader.languages.python.loading.files import Files
 from grader.languages.python.loading.finding import Finder
-from grader.languages.python.loading.module import UNDEFINED
-from grader.languages.python.loading.runtime import Patch, Runtime
+from grader.languages.python.loading.patching import UNDEFINED, Patch
+from grader.languages.python.loading.runtime import Runtime
+from grader.languages.python.loading.supervision import Host
 from grader.languages.python.loading.syntax import is_within
 from grader.program import Fault, Program
 from grader.result import Frame
@@ -22,28 +23,35 @@ Wrap = Callable[[Any], Any]
 class Loader:
     """Making one parses the program and runs none of it."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, host: Host | None = None) -> None:
         files = Files(program)
         self._finder = Finder(files, program.wanted)
-        self._runtime = Runtime(program, files, self._finder)
+        self._runtime = Runtime(program, files, self._finder, host or Host())
         self._sources = {source.filename: source for source in files.own}
+        self._patches = self._runtime.patches
         self._resolved: dict[str, Any] = {}
         self.outline = outlining.outline(files, self._finder)
         rules.examine(self.outline, program.rules, files, self._finder)
 
     def resolve(self, name: str) -> Any:
         """The wanted object. Raises `Unavailable`, or what the code that defines it raises."""
-        if name not in self._resolved:
-            self._resolved[name] = self._defined(name)
-        return self._runtime.patched(name, lambda: self._resolved[name])[0]
+        value = self._defined(name)
+        return self._patches.patched(name, lambda: value)[0]
 
     def _defined(self, name: str) -> Any:
+        if name not in self._resolved:
+            with self._patches.lifted():
+                self._resolved[name] = self._find(name)
+        return self._resolved[name]
+
+    def _find(self, name: str) -> Any:
         finder = self._finder
         target = finder.wanted[name].name if name in finder.wanted else name
         if reason := finder.absent.get(target) or finder.ambiguous.get(target):
             raise Unavailable(Fault("missing", reason))
         if home := finder.homes.get(target):
-            value = self._runtime.module(home.source).value(home.name)
+            module = self._runtime.module(home.source)
+            value = (module.value if home.is_code else module.exact_value)(home.name)
         else:
             value = self._runtime.provided(name)
         for home in finder.homes.values() if target not in finder.homes else ():
@@ -65,7 +73,7 @@ class Loader:
             return self._patch_method(self._original(owner), method, wrap)
         wanted = self._finder.wanted.get(name)
         names = {wanted.name, *wanted.aliases} if wanted else {name}
-        return self._runtime.patching(Patch(names, wrap, self._original(name)))
+        return self._patches.adding(Patch(names, wrap, self._original(name)))
 
     def _original(self, name: str) -> Any:
         with suppress(Exception, SystemExit):
@@ -95,24 +103,11 @@ class Loader:
         """Whether a module that could not be imported may be a library that the handout allows."""
         own = {source.stem for source in self._sources.values()}
         is_whole = module.isidentifier() and module not in own
-        return is_whole and not any(is_within(name, module) for name in self._runtime.forbidden)
+        return is_whole and not any(
+            is_within(name, module) for name in self._runtime.importer.forbidden
+        )
 
     def frame(self, filename: str, line: int, function: str) -> Frame | None:
         """The student's own line at a code object's location; None for anyone else's code."""
         source = self._sources.get(filename)
         return source.frame(line, function) if source else None
-
-    def explain(self, exception: BaseException) -> str:
-        """The message for the student."""
-        from grader.languages.python.loading.legacy import removals
-
-        while isinstance(exception, SetUpFailed) and exception.__cause__:
-            exception = exception.__cause__
-        if isinstance(exception, Unavailable):
-            return exception.fault.message
-        try:
-            text = removals.explain(exception) or str(exception)
-        except Exception:  # the student's own `__str__`
-            text = ""
-        kind = type(exception).__name__
-        return f"{kind}: {text}" if text else kind

@@ -87,7 +87,7 @@ class Meanings:
     def _imported(self, source: Source, imported: Imported) -> list[Meaning]:
         members = [imported.attribute] if imported.attribute else []
         module = self._files.module(source, imported.module, imported.level)
-        module = module or self._files.enclosing_package(source, imported.module, members)
+        module = module or self._files.by_members(source, imported.module, members)
         found: list[Meaning] = [module or imported.module]
         return self._attributes(found, members[0]) if members else found
 
@@ -113,7 +113,7 @@ class Meanings:
     def _look_up(self, source: Source, name: str) -> list[Meaning]:
         found: list[Meaning] = []
         unknown: list[Meaning] = []
-        for statement in source.slicer.chain(name):
+        for statement in source.setters(name):
             for binder in statement.binds.get(name, [] if statement.stars else [statement.node]):
                 if not isinstance(binder, Imported):
                     found.append(Block(source, binder, name))

@@ -1,62 +1,65 @@
-"""A module whose top-level statements run only when a name that they set is first used.
+"""One file of a program, run statement by statement.
 
-Python looks for a global that it cannot find in the builtins, which is where we step in. While a
-statement runs, the globals hold only what came before it in the file.
+A statement that cannot be finished is abandoned, and the next one runs. The names that it would
+have set are taken out of the globals. Python looks for a global that it cannot find in the
+builtins, which is where we step in: to raise that statement's error, or to give it more time.
 """
 
 from __future__ import annotations
 
-import ast
 import builtins
 import os
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections import ChainMap
+from collections.abc import Callable, Iterable
 from functools import partial
-from types import ModuleType, TracebackType
-from typing import Any, NamedTuple, NoReturn, Protocol
+from types import ModuleType
+from typing import Any, NoReturn, Protocol
 
 from grader.languages.python.loading import syntax
 from grader.languages.python.loading.compiling import Compiler
-from grader.languages.python.loading.faults import BROKEN, SetUpFailed, Unavailable
-from grader.languages.python.loading.files import Files
+from grader.languages.python.loading.faults import (
+    BROKEN,
+    SetUpFailed,
+    Unavailable,
+    explain,
+    is_our_lack,
+)
 from grader.languages.python.loading.finding import Finder
+from grader.languages.python.loading.gaps import (
+    ANY_NAME,
+    Doubts,
+    Gap,
+    Plan,
+    Reach,
+    is_blank,
+    random_state,
+)
+from grader.languages.python.loading.patching import PREFIX, UNDEFINED, Patches
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
-from grader.languages.python.loading.syntax import Imported
+from grader.languages.python.loading.supervision import Attempt, Interrupted, Supervisor
 
-#: Stands for the value of a name that is not defined.
-UNDEFINED: Any = object()
-#: The start of every module's name in `sys.modules`, so that none hides a library's.
-PREFIX = "submitted_"
-# The interpreter reads these straight from the dictionary.
-_ALWAYS = ("__build_class__", "getattr", "iter", "reversed")
+TOO_SLOW = "it did not finish in the time for top-level code, and no check needed it"
+WAITS = "it needs a value from code that was not run"
 
 
 class Neighbours(Protocol):
     """The rest of the program, as one of its modules sees it. `Runtime` documents these."""
 
-    files: Files
     finder: Finder
+    supervisor: Supervisor
+    patches: Patches
+    plan: Plan
+    doubts: Doubts
+    modules: dict[Source, Module]
     among_python2: bool
 
-    def module(self, source: Source) -> LazyModule: ...
-    def builtins(self, source: Source) -> dict[str, Any]: ...
-    def provided(self, name: str, besides: Source | None = None) -> Any: ...
+    def builtins(self, module: Module) -> dict[str, Any]: ...
+    def behind(self, source: Source) -> Iterable[Module]: ...
+    def provided(self, name: str) -> Any: ...
     def member(self, source: Source, name: str) -> Any: ...
-    def exported(self, importer: Source, star: Imported, name: str) -> Any: ...
-    def patched(self, name: str, find: Callable[[], Any]) -> tuple[Any, bool]: ...
-    def unpatched(self) -> AbstractContextManager[None]: ...
-
-
-class _Execution(NamedTuple):
-    values: dict[str, Any]
-    error: BaseException | None = None
-    traceback: TracebackType | None = None
-
-    def fail(self) -> NoReturn:
-        assert self.error is not None
-        raise self.error.with_traceback(self.traceback)
+    def rerun(self, source: Source, plan: Plan) -> Module: ...
 
 
 class _Builtins(dict[str, Any]):
@@ -76,23 +79,20 @@ def _reported(find: Callable[[str], Any], name: str, undefined: type[Exception])
     return value
 
 
-class LazyModule:
+class Module:
     def __init__(self, source: Source, runtime: Neighbours) -> None:
         self.source = source
+        self.starred: list[Module] = []  # the program's files that it imports * from
         self._runtime = runtime
         self._compiler = Compiler(source, runtime.among_python2)
-        self._outcomes: dict[Statement, _Execution] = {}
-        self._running: list[Statement] = []
+        self._gaps: dict[str, Gap] = {}
+        self._defined: dict[str, Any] = {}  # what each `def` and `class` made
+        self._may_retry: set[Statement] = set()
         self._seeking: set[str] = set()
-        self._has_set_up_others = False
 
-        self._builtins = _Builtins({name: vars(builtins)[name] for name in _ALWAYS})
+        self._builtins = _Builtins(vars(builtins))
         self._builtins.find = self._global
-        self._builtins |= runtime.builtins(source)
-        self._builtins |= {BROKEN: self._broken, "globals": self._filled_globals}
-        for statement in source.statements:
-            for name in statement.binds.keys() & {"iter", "reversed", "getattr", "globals"}:
-                self._builtins.pop(name, None)  # the file has its own
+        self._builtins |= runtime.builtins(self) | self._compiler.builtins | {BROKEN: self._broken}
         self.module = ModuleType(PREFIX + source.stem.replace(".", "_"))
         self.globals = vars(self.module)
         self.globals.update(
@@ -100,44 +100,55 @@ class LazyModule:
             __file__=os.path.abspath(os.path.basename(source.path)),
             __getattr__=partial(_reported, self._attribute, undefined=AttributeError),
         )
-        self._start = dict(self.globals)
         sys.modules[self.module.__name__] = self.module  # for dataclasses and pickle
+
+    def load(self) -> None:
+        for statement in self.source.statements:
+            self._run(statement)
+        self._restore_definitions()
+        # A notebook's cells may have been run out of order, and two files may import each other.
+        gaps = self._gaps.values()
+        self._may_retry = {
+            g.statement for g in gaps if isinstance(g.error, NameError | ImportError)
+        }
 
     def value(self, name: str) -> Any:
         """What the file binds to the name, or `UNDEFINED`. Raises if the code that sets it does."""
         if name in self.globals:
             return self.globals[name]
-        if not self._has_set_up_others:
-            self._set_up_others()
-        value = self._bound(name)
-        if value is UNDEFINED and (given := self._runtime.files.shadowed(self.source)):
-            return self._runtime.module(given).value(name)
-        return value
+        if name in self._gaps:
+            return self._fill(name, self._gaps[name])
+        if name in self._seeking:  # two files may import each other
+            return UNDEFINED
+        self._seeking.add(name)
+        try:
+            others = (*reversed(self.starred), *self._runtime.behind(self.source))
+            values = (other.value(name) for other in others)
+            return next((value for value in values if value is not UNDEFINED), UNDEFINED)
+        finally:
+            self._seeking.remove(name)
 
-    def _set_up_others(self) -> None:
-        """No name of this file leads to a call that sets another file's globals."""
-        self._has_set_up_others = True
-        for statement, imported in self.source.slicer.imported_calls():
-            other = self._runtime.files.module(self.source, imported.module, imported.level)
-            if other and other.slicer.is_set_up_by(statement):
-                self._run(statement)
+    def exact_value(self, name: str) -> Any:
+        """Like `value`, but runs every slow statement that might have a bearing on it."""
+        runtime, gap = self._runtime, self._gaps.get(name)
+        plans = [gap.plan] if gap and name not in self.globals else []
+        plan = runtime.plan.joined(*plans, runtime.doubts.plans.get(name, Plan()))
+        if plan == runtime.plan:
+            return self.value(name)
+        return runtime.rerun(self.source, plan).exact_value(name)
 
     def _global(self, name: str) -> Any:
         def find() -> Any:
             value = self.value(name)
-            return self._builtin(name) if value is UNDEFINED else value
+            if value is UNDEFINED:
+                value = self._runtime.provided(name)
+            if value is UNDEFINED:
+                value = vars(builtins).get(name, UNDEFINED)
+            if value is UNDEFINED and ANY_NAME in self._gaps:
+                value = self._fill(name, self._gaps[ANY_NAME])
+            return value
 
         return self._remember(name, find)
-
-    def _builtin(self, name: str) -> Any:
-        value = self._compiler.builtins.get(name, vars(builtins).get(name, UNDEFINED))
-        if value is UNDEFINED:
-            value = self._runtime.provided(name)
-        if value is UNDEFINED:
-            for statement in self.source.slicer.chain(name):
-                if (outcome := self._outcomes.get(statement)) and outcome.error:
-                    outcome.fail()  # the likely reason why the name is not set
-        return value
 
     def _attribute(self, name: str) -> Any:
         def find() -> Any:
@@ -147,106 +158,138 @@ class LazyModule:
         return UNDEFINED if name.startswith("__") else self._remember(name, find)
 
     def _remember(self, name: str, find: Callable[[], Any]) -> Any:
-        value, replaced = self._runtime.patched(name, find)
-        if value is not UNDEFINED and not replaced:
-            is_builtin = (
-                value is vars(builtins).get(name, UNDEFINED) or name in self._compiler.builtins
+        value, is_replaced = self._runtime.patches.patched(name, find)
+        if value is not UNDEFINED and not is_replaced:
+            self.globals[name] = value
+        return value
+
+    def _fill(self, name: str, gap: Gap) -> Any:
+        runtime = self._runtime
+        if gap.statement in self._may_retry and name in gap.statement.binds:
+            self._may_retry.remove(gap.statement)
+            with runtime.patches.lifted(), runtime.supervisor.host.loading():
+                self._run(gap.statement)
+            return self.value(name)
+        if gap.error:
+            raise gap.error.with_traceback(gap.traceback)
+        if runtime.supervisor.attempts:  # only a check's own need is worth the time
+            runtime.supervisor.attempts[-1].awaited.append(gap.plan)
+            raise Interrupted
+        return runtime.rerun(self.source, gap.plan).value(name)
+
+    def _run(self, statement: Statement) -> None:
+        runtime, source = self._runtime, self.source
+        if statement.guarded and source not in runtime.plan.mains:
+            self._leave(Gap(statement, Plan(mains=frozenset([source]))), {}, has_begun=False)
+            return
+        before = {name: self.globals[name] for name in statement.binds if name in self.globals}
+        chance = random_state() if runtime.doubts.plans else None
+        gap = self._attempt(statement)
+        if chance:
+            reach = Reach(statement.effects.mentions, runtime.modules)
+            names = reach.set_in(source, self.globals, statement)
+            runtime.doubts.pass_on(statement, names, reach, chance)
+        if gap:
+            self._leave(gap, before, has_begun=not gap.error or is_our_lack(gap.error))
+        else:
+            self._note_definitions(statement)
+
+    def _attempt(self, statement: Statement) -> Gap | None:
+        """Run the statement. If it does not finish, report that and give the gap it leaves."""
+        supervisor, error = self._runtime.supervisor, None
+        key = self.source.filename, statement.position
+        attempt = Attempt(key, is_patient=statement in self._runtime.plan.patient)
+        attempt.is_slow = key in supervisor.slow and not attempt.is_patient
+        try:
+            if not attempt.is_slow:
+                run = self._compiler.compile(statement.node)
+                with supervisor.supervising(attempt, statement):
+                    run(self.globals)
+        except Interrupted:
+            pass
+        except BaseException as raised:
+            error = raised
+        if isinstance(error, MemoryError) and not attempt.is_patient:
+            attempt.is_slow, error = True, None  # this frees what it has taken
+        if attempt.is_slow or attempt.awaited:
+            if attempt.is_slow:
+                supervisor.slow.add(key)
+            reason = TOO_SLOW if attempt.is_slow else WAITS
+            supervisor.report(self.source, statement, reason, attempt.is_slow)
+            patient = (
+                [statement] if attempt.is_slow or any(p.patient for p in attempt.awaited) else []
             )
-            if not is_builtin:
-                self.globals[name] = value
-            elif not self._running:
-                self._builtins[name] = value
-        return value
+            return Gap(statement, Plan(frozenset(patient)).joined(*attempt.awaited))
+        if error and statement.node.lineno not in self.source.errors:  # the outline lists those
+            supervisor.report(self.source, statement, explain(error), False)
+        elif attempt.is_patient:
+            supervisor.report(self.source, statement, "", False)
+        return None if error is None else Gap(statement, Plan(), error, error.__traceback__)
 
-    def _bound(self, name: str) -> Any:
-        if (self.source, name) in self._runtime.finder.superseded:
-            value = self._runtime.provided(name, besides=self.source)
-            if value is not UNDEFINED:
-                return value
-        slicer = self.source.slicer
-        reader = self._running[-1] if self._running else None
-        chain = slicer.chain(name, reader)
-        value = self._follow(name, chain, reader)
-        if value is not UNDEFINED or name in vars(builtins):
-            return value
-        if reader:
-            value = self._follow(name, slicer.chain(name), None)  # cells run out of order
-        for statement in reversed(slicer.dynamic() if value is UNDEFINED else []):
-            if statement not in self._running and name in self._run(statement).values:
-                return self._outcomes[statement].values[name]
-        return value
+    def _leave(self, gap: Gap, before: dict[str, Any], *, has_begun: bool) -> None:
+        """Withhold what an unfinished statement sets.
 
-    def _follow(self, name: str, chain: list[Statement], reader: Statement | None) -> Any:
-        if reader:
-            self._forget_changes(name, chain)
-        chain = [statement for statement in chain if statement not in self._running]
-        outcomes = [self._run(statement) for statement in chain]
-        for statement, outcome in zip(reversed(chain), reversed(outcomes), strict=True):
-            if outcome.error and statement.unconditional and name in statement.binds:
-                outcome.fail()
-            if name in outcome.values:
-                return outcome.values[name]
-            if (value := self._starred(statement, name)) is not UNDEFINED:
-                return value
-        return UNDEFINED
+        If it `has_begun` work that it would have finished on the student's machine, that is all of
+        it. After a mistake or a prompt, a name keeps an earlier value, as it does in Jupyter.
+        """
+        runtime, statement = self._runtime, gap.statement
+        reach = Reach(statement.effects.mentions, runtime.modules)
+        # Graded code that the statement itself calls cannot be waiting for its end.
+        graded = Reach(reach.names & runtime.finder.functions, runtime.modules)
+        for source, module in runtime.modules.items():
+            own = statement if module is self else None
+            names = reach.set_in(source, module.globals, own)
+            if gap.plan.patient:
+                runtime.doubts.raise_over(names, module.globals, gap, reach)
+            values = ChainMap(before if own else {}, module.globals)
+            kept_by_graded = graded.set_in(source, module.globals, None)
+            for name in names:
+                value = values.get(name, UNDEFINED)
+                will_do = not is_blank(value) and (name in graded.names or not has_begun)
+                if value is UNDEFINED or self._is_answer(name, gap):
+                    module.withhold(name, gap)
+                elif will_do or name in kept_by_graded:
+                    module.globals[name] = value
+                else:
+                    module.withhold(name, gap)
 
-    def _forget_changes(self, name: str, chain: list[Statement]) -> None:
-        """If later statements have changed the object in place, build the earlier one anew."""
-        final = self.source.slicer.chain(name)
-        if chain and final[: len(chain)] == chain:
-            later = [s for s in final[len(chain) :] if s in self._outcomes and not s.stars]
-            if later and isinstance(chain[0].node, syntax.ASSIGNMENTS):
-                for statement in final:
-                    self._outcomes.pop(statement, None)
+    def _is_answer(self, name: str, gap: Gap) -> bool:
+        """Whether the unfinished statement is the student's definition of a wanted name."""
+        home = self._runtime.finder.home_of(name)
+        return home is not None and home.statement is gap.statement
 
-    def _starred(self, statement: Statement, name: str) -> Any:
-        if name in self._seeking or name.startswith("_"):
-            return UNDEFINED
-        self._seeking.add(name)  # two files may import each other
-        try:
-            for star in reversed(statement.stars):
-                with suppress(ImportError):
-                    value = self._runtime.exported(self.source, star, name)
-                    if value is not UNDEFINED:
-                        return value
-            return UNDEFINED
-        finally:
-            self._seeking.remove(name)
+    def withhold(self, name: str, gap: Gap) -> None:
+        """Of two reasons why a name has no value, the first is the cause of the second."""
+        if name in vars(builtins) and name not in self.globals and self.source.calls(name):
+            return
+        earlier = None if name in self.globals else self._gaps.get(name)
+        if earlier and not gap.statement.replaces(name):
+            gap = earlier if earlier.error else gap._replace(plan=gap.plan.joined(earlier.plan))
+        self._gaps[name] = gap
+        self.globals.pop(name, None)
+        self._builtins.pop(name, None)
 
-    def _run(self, statement: Statement) -> _Execution:
-        if statement in self._outcomes:
-            return self._outcomes[statement]
-        outer = dict(self.globals)
-        self._reset(self._start)
-        self._running.append(statement)
-        try:
-            with self._runtime.unpatched():
-                exec(self._compiler.compile(statement.node), self.globals)
-            outcome = _Execution(dict(self.globals))
-        except (RecursionError, MemoryError):
-            raise  # the call that got here may be to blame, so the next one tries again
-        except (Exception, SystemExit) as error:
-            outcome = _Execution(dict(self.globals), error, error.__traceback__)
-        finally:
-            self._running.pop()
-            self._reset(outer)
-        self._outcomes[statement] = outcome
-        return outcome
+    def _note_definitions(self, statement: Statement) -> None:
+        for name in statement.binds.keys() & self.globals.keys():
+            if pin := self.source.pinned.get(name):
+                defines = statement is pin or not statement.overwrites(name)
+            else:
+                defines = isinstance(statement.node, syntax.DEFINITIONS)
+            if (self.source, name) in self._runtime.finder.superseded:
+                del self.globals[name]  # so that the written one, in another file, is found
+            elif defines:
+                self._defined[name] = self.globals[name]
 
-    def _reset(self, values: dict[str, Any]) -> None:
-        self.globals.clear()
-        self.globals.update(values)
+    def _restore_definitions(self) -> None:
+        """A try-out such as `sigmoid = sigmoid(z)` must not take a function away from its users."""
+        names = self.globals.keys() & vars(builtins) - self.source.pinned.keys()
+        hidden = {name: vars(builtins)[name] for name in names if not name.startswith("_")}
+        for name, definition in (hidden | self._defined).items():
+            value = self.globals.get(name)
+            if value is not definition and (
+                name in self.source.pinned or (not callable(value) and self.source.calls(name))
+            ):
+                self.globals[name] = definition
 
     def _broken(self, line: int) -> NoReturn:
         raise Unavailable(self.source.errors[line])
-
-    def _filled_globals(self) -> dict[str, Any]:
-        """For `globals()[name]`: the definitions, and the constants that take no work."""
-        for statement in self.source.statements:
-            if isinstance(statement.node, ast.ImportFrom) or not statement.unconditional:
-                continue
-            if not statement.effects.calls and not isinstance(statement.node, ast.Import):
-                for name in statement.binds:
-                    with suppress(Exception):
-                        self._global(name)
-        return self.globals

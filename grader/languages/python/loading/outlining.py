@@ -9,6 +9,7 @@ from grader.languages.python.loading import syntax
 from grader.languages.python.loading.files import Files, stem_of
 from grader.languages.python.loading.finding import Finder, Home
 from grader.languages.python.loading.source import Source
+from grader.languages.python.loading.templates import placeholder
 from grader.program import Definition, Outline
 
 _MOST_ERRORS = 10
@@ -49,7 +50,10 @@ def _definition(source: Source, node: ast.stmt, name: str, method: bool = False)
         static = "staticmethod" in map(syntax.last_name, getattr(function, "decorator_list", []))
         parameters = syntax.parameters(function.args)[method and not static :]
     module = "" if source.is_notebook else source.stem
-    return Definition(source.listing(node, name), parameters, module, name)
+    found = Definition(source.listing(node, name), parameters, module, name)
+    if gap := placeholder(function, lambda each: any(each in s.binds for s in source.statements)):
+        found.placeholder = f"({source.frame(gap[0]).place}) is not implemented: {gap[1]}"
+    return found
 
 
 def _choices(files: Files, finder: Finder) -> list[str]:
@@ -101,8 +105,6 @@ def _repairs(files: Files) -> list[str]:
             notes.append(f"Read {source.path} as Python 2.")
         if source.has_pasted_spaces:
             notes.append(f"Read the no-break spaces in {source.path} as ordinary ones.")
-        if source.has_magics:
-            notes.append(f"Skipped the IPython commands in {source.path}.")
         notes += [
             f"Read around the error at {fault.frames[0].place} ({fault.message})."
             for fault in list(source.errors.values())[:_MOST_ERRORS]

@@ -11,8 +11,8 @@ from typing import Any
 from grader.languages.python.loading import syntax
 
 LOCATE = "__locate__"
-_READERS = ("load", "loadmat", "loadtxt", "genfromtxt", "read_csv", "read_table", "imread", "open")
-_WORTH_REWRITING = re.compile(rf"(?:{'|'.join(_READERS)}) *\(|import *\*")
+_READERS = r"load|loadmat|loadtxt|genfromtxt|fromfile|read_\w+|imread|open|ZipFile"
+_WORTH_REWRITING = re.compile(rf"(?:{_READERS}) *\(")
 
 
 def call(function: str, *arguments: ast.expr, at: ast.AST | None = None) -> ast.Call:
@@ -29,22 +29,20 @@ def rewrite(statement: ast.stmt) -> None:
     for node in ast.walk(statement):
         if isinstance(node, ast.Call) and _reads_file(node):
             node.args[0] = call(LOCATE, node.args[0])
-        elif isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-            # Its names are fetched when they are used. Here it only has to succeed or fail.
-            node.names[0].name, node.names[0].asname = "__name__", "__star__"
 
 
 def _reads_file(node: ast.Call) -> bool:
     name = syntax.last_name(node.func)
-    if name not in _READERS or not node.args or isinstance(node.args[0], ast.Starred):
+    if not (re.fullmatch(_READERS, name) and node.args) or isinstance(node.args[0], ast.Starred):
         return False
     modes = [*node.args[1:2], *(k.value for k in node.keywords if k.arg == "mode")]
-    return name != "open" or all(isinstance(m, ast.Constant) and "r" in str(m.value) for m in modes)
+    reads = (isinstance(mode, ast.Constant) and "r" in str(mode.value) for mode in modes)
+    return name not in ("open", "ZipFile") or all(reads)
 
 
 def locate(path: Any, own_files: Iterable[str]) -> Any:
     """For a path that leads nowhere, the data file of the same name, if there is one."""
-    if not isinstance(path, (str, os.PathLike)) or os.access(path, os.R_OK):
+    if not isinstance(path, (str, os.PathLike)) or "\0" in str(path) or os.access(path, os.R_OK):
         return path
     name = str(os.fspath(path)).replace("\\", "/").rpartition("/")[2]
     own = (file for file in own_files if file.rpartition("/")[2].lower() == name.lower())

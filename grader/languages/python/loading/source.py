@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import ast
 import posixpath
+import re
+import textwrap
 import warnings
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 
-from grader.intake.text import decode, read_notebook
 from grader.languages.python.loading import syntax
+from grader.languages.python.loading.cells import CELL_MAGIC, CodeCell, code_cells, written_file
+from grader.languages.python.loading.effects import Callee
 from grader.languages.python.loading.faults import UNREADABLE, syntax_fault
-from grader.languages.python.loading.slicing import Slicer
 from grader.languages.python.loading.statements import Statement, top_level
+from grader.languages.python.loading.unwrapping import unwrapped, without_cell_magic
 from grader.program import Fault
 from grader.result import Frame, Listing
 
 _PASTED_SPACES = {0xA0: " ", 0x202F: " ", 0x3000: " ", 0x200B: "", 0xFEFF: ""}
+_MAYBE_IPYTHON = re.compile(r"(?m)^[ \t]*(?:[%!?]|>>> |pip3? |conda )|= *[%!]|\? *$")
 
 
 class Source:
@@ -36,34 +41,47 @@ class Source:
         self.stem = name.rpartition(".")[0]
         self.given = given
         self.accepts_python2 = accepts_python2
-        self.is_notebook = path.endswith(".ipynb")
+        self.is_notebook = not path.endswith(".py")
         self.filename = f"<given>/{path}" if given else path  # in its code objects
         self._content = content
         self._wanted = wanted
+        self._shown_as = path
+        #: The definitions of wanted functions, which later statements may wrap but not overwrite.
+        self.pinned: dict[str, Statement] = {}
+        self._callees: dict[str, Callee] = {}
         # Parsing fills these in.
         self.is_python2 = False
-        self.has_magics = False
         self.has_pasted_spaces = False
         self.errors: dict[int, Fault] = {}  # by the first line of the code that does not parse
 
     @cached_property
-    def _cells(self) -> list[tuple[int | None, str]]:
-        notebook = read_notebook(self._content) if self.is_notebook else None
-        if notebook is None:
-            return [(None, decode(self._content))]
-        numbered = enumerate(notebook.cells, 1)
-        return [(n, cell.text) for n, cell in numbered if cell.cell_type == "code"]
+    def _cells(self) -> list[CodeCell]:
+        return code_cells(self.path, self._content)
+
+    def written_files(self) -> list[Source]:
+        """The Python files that its `%%writefile` cells make."""
+        made: dict[str, Source] = {}
+        for cell in self._cells if re.search(rb"%%(write)?file|'writefile'", self._content) else ():
+            name, appends = written_file(cell) or ("", False)
+            path = posixpath.normpath(posixpath.join(self.folder, name.lstrip("/")))
+            if not name.endswith(".py"):
+                continue
+            if not (appends and path in made):
+                made[path] = Source(path, b"", self._wanted, accepts_python2=self.accepts_python2)
+                made[path]._shown_as, made[path]._cells = self.path, []
+            made[path]._cells.append(cell._replace(text=CELL_MAGIC.sub(r"\1", cell.text)))
+        return list(made.values())
 
     @cached_property
     def _lines_before(self) -> list[int]:
         counts = [0]
-        for _, text in self._cells[:-1]:
-            counts.append(counts[-1] + text.count("\n") + 1)
+        for cell in self._cells[:-1]:
+            counts.append(counts[-1] + cell.text.count("\n") + 1)
         return counts
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(text for _, text in self._cells)
+        return "\n".join(cell.text for cell in self._cells)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -74,29 +92,74 @@ class Source:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # such as an invalid escape in a plot's label
             cells = zip(self._lines_before, self._cells, strict=False)
-            return top_level([n for before, (_, text) in cells for n in self._read(text, before)])
+            body = [
+                n for before, cell in cells for n in self._read(without_cell_magic(cell), before)
+            ]
+        return top_level(body, is_main=self.is_notebook)
 
     @cached_property
-    def slicer(self) -> Slicer:
-        return Slicer(self.statements, self._wanted)
+    def _definitions(self) -> dict[str, syntax.Definition]:
+        return {
+            name: binder
+            for statement in self.statements
+            for name, binders in statement.binds.items()
+            for binder in binders
+            if isinstance(binder, syntax.DEFINITIONS)
+        }
+
+    def callees_among(self, names: Iterable[str]) -> list[Callee]:
+        """Those of its functions and classes that have these names."""
+        names = self._definitions.keys() & names
+        self._callees |= {n: Callee(self._definitions[n]) for n in names - self._callees.keys()}
+        return [self._callees[name] for name in names]
+
+    def calls(self, name: str) -> bool:
+        """Whether any of its functions calls that name."""
+        return any(name in callee.calls for callee in self.callees_among(self._definitions))
+
+    def setters(self, name: str) -> list[Statement]:
+        """The statements that the name's value comes from, without try-outs of graded code."""
+        pin, found = self.pinned.get(name), []
+        has_own = any(name in s.binds and not s.guarded for s in self.statements)
+        for statement in reversed(self.statements):
+            if pin and statement.position > pin.position and statement.overwrites(name):
+                continue
+            if statement.guarded and has_own and statement is not pin:
+                continue
+            if self._sets(statement, name):
+                found.append(statement)
+                if statement.replaces(name) and not self._is_try_out(statement):
+                    break
+        in_earnest = [s for s in found if s is pin or not self._is_try_out(s)]
+        return (found if name in self._wanted and not pin else in_earnest or found)[::-1]
+
+    def _sets(self, statement: Statement, name: str) -> bool:
+        if name in statement.binds or statement.stars:
+            return True
+        callees = self.callees_among(statement.effects.calls)
+        return any(name in part.changes for part in (statement.effects, *callees))
+
+    def _is_try_out(self, statement: Statement) -> bool:
+        callees = self.callees_among(statement.effects.calls)
+        return any(part.calls & self._wanted for part in (statement.effects, *callees))
 
     def _read(self, text: str, before: int) -> list[ast.stmt]:
         try:
             return self.parse(text, before)
         except UNREADABLE:
+            plain = text.translate(_PASTED_SPACES)
+        self.has_pasted_spaces |= plain != text
+        plain = textwrap.dedent(plain)
+        if _MAYBE_IPYTHON.search(plain):
             from grader.languages.python.loading.ipython import plain_python
 
-            spaced = text.translate(_PASTED_SPACES)
-            plain = plain_python(spaced)
-        self.has_pasted_spaces |= spaced != text
+            plain = plain_python(plain)
         try:
-            body = self.parse(plain, before)
+            return self.parse(plain, before)
         except UNREADABLE:
             from grader.languages.python.loading.recovery import recover
 
             return recover(self, plain, before)
-        self.has_magics |= plain.split() != spaced.split()
-        return body
 
     def parse(self, text: str, before: int) -> list[ast.stmt]:
         """Parse a part of the file, which has `before` lines above it."""
@@ -111,7 +174,7 @@ class Source:
         for node in tree.body:
             if isinstance(node, ast.Return):  # the function above it would return None unawares
                 raise SyntaxError("'return' outside function", ("", node.lineno, 1, ""))
-        return tree.body
+        return unwrapped(tree.body, text)
 
     def fault(self, error: BaseException, first: int, last: int) -> Fault:
         """The fault for a syntax error somewhere in these lines."""
@@ -121,9 +184,10 @@ class Source:
     def frame(self, line: int, function: str = "") -> Frame:
         text = self._lines[line - 1].strip() if 0 < line <= len(self._lines) else ""
         index = max(bisect_right(self._lines_before, line - 1) - 1, 0)
-        cell = self._cells[index][0] if self._cells else None
+        cell = self._cells[index] if self._cells else CodeCell("")
+        line = cell.line + (0 if cell.is_folded else line - self._lines_before[index] - 1)
         function = "" if function == "<module>" else function
-        return Frame(self.path, line - self._lines_before[index], text[:500], function, cell)
+        return Frame(self._shown_as, line, text[:500], function, cell.number)
 
     def code(self, node: ast.stmt) -> str:
         return "\n".join(self._lines[syntax.first_line(node) - 1 : node.end_lineno])

@@ -1,64 +1,17 @@
-"""A file's top-level statements, and what each does to the file's names."""
+"""A file's top-level statements."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from grader.languages.python.loading import syntax
+from grader.languages.python.loading.effects import Effects
 from grader.languages.python.loading.syntax import Binder, Imported
 
-_MUTATORS = frozenset(
-    {"append", "extend", "insert", "update", "add", "setdefault", "remove", "pop", "sort", "clear"}
-)
-# Library functions that change their first argument.
-_IN_PLACE = frozenset({"fill_diagonal", "shuffle", "copyto", "put", "place", "putmask", "setattr"})
 _UNCONDITIONAL = (*syntax.DEFINITIONS, *syntax.ASSIGNMENTS, *syntax.IMPORTS, ast.AugAssign)
-
-
-class Effects:
-    """What running some code may do, apart from binding names."""
-
-    def __init__(self, nodes: Iterable[ast.AST]) -> None:
-        self.calls: set[str] = set()
-        self.changes: set[str] = set()  # names whose object is changed in place
-        self.acted_on: set[str] = set()  # names with a method called and its result dropped
-        self.passes: set[tuple[str, str]] = set()  # (function, argument)
-        for node in nodes:
-            if isinstance(node, ast.Call):
-                self._note_call(node)
-            elif isinstance(node, (ast.Subscript, ast.Attribute)):
-                if not isinstance(node.ctx, ast.Load):
-                    self.changes.add(syntax.root_name(node))
-            elif isinstance(node, ast.AugAssign):
-                self.changes.add(syntax.root_name(node.target))
-            elif isinstance(node, syntax.DEFINITIONS):
-                self._note_decorators(node.decorator_list)
-            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-                callee = node.value.func
-                if isinstance(callee, ast.Attribute):
-                    self.acted_on.add(syntax.root_name(callee))
-
-    def _note_call(self, call: ast.Call) -> None:
-        name = syntax.last_name(call.func)
-        self.calls.add(name)
-        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-        self.passes.update((name, syntax.root_name(argument)) for argument in arguments)
-        self.changes.update(syntax.root_name(k.value) for k in call.keywords if k.arg == "out")
-        if name in _IN_PLACE and call.args:
-            self.changes.add(syntax.root_name(call.args[0]))
-        elif name in _MUTATORS and isinstance(call.func, ast.Attribute):
-            owner = syntax.root_name(call.func)
-            if owner not in ("np", "numpy", "sys"):  # `np.append` changes nothing
-                self.changes.add(owner)
-
-    def _note_decorators(self, decorators: list[ast.expr]) -> None:
-        for decorator in decorators:
-            callee = decorator.func if isinstance(decorator, ast.Call) else decorator
-            self.calls.add(syntax.last_name(callee))
-            if syntax.last_name(callee) == "register" and isinstance(callee, ast.Attribute):
-                self.changes.add(syntax.root_name(callee))
+_TAKES_TIME = (ast.Call, ast.BinOp, *syntax.LOOPS, *syntax.COMPREHENSIONS, *syntax.IMPORTS)
 
 
 class Statement:
@@ -68,7 +21,6 @@ class Statement:
         self.guarded = guarded  # under `if __name__ == "__main__"`
         self.binds: dict[str, list[Binder]] = syntax.bindings([node])
         self.stars = [star for star in self.binds.pop("*", []) if isinstance(star, Imported)]
-        self.unconditional = isinstance(node, _UNCONDITIONAL)
 
     def replaces(self, name: str) -> bool:
         """Whether nothing that came before matters to this name."""
@@ -76,16 +28,29 @@ class Statement:
         # `import a.b` and `import a.c` both add to `a`.
         adds = isinstance(node, ast.Import) and not node.names[0].asname
         adds = adds or isinstance(node, ast.AugAssign)
-        return self.unconditional and name in self.binds and not adds
+        return isinstance(node, _UNCONDITIONAL) and name in self.binds and not adds
+
+    def overwrites(self, name: str) -> bool:
+        """Whether it gives the name a new value, other than by `name = wrapper(name)`."""
+        value = syntax.assigned(self.node, name)
+        wraps = isinstance(value, ast.Call) and name in map(syntax.last_name, value.args)
+        return bool(name in self.binds or self.stars) and not wraps
+
+    @property
+    def is_instant(self) -> bool:
+        """It only stores a constant or a plain function, so nobody need time it."""
+        nodes = syntax.evaluated(self.node)
+        return not any(isinstance(n, _TAKES_TIME) or getattr(n, "decorator_list", 0) for n in nodes)
 
     @cached_property
     def effects(self) -> Effects:
-        plain = isinstance(self.node, syntax.DEFINITIONS) and not self.node.decorator_list
-        return Effects(() if plain else syntax.evaluated(self.node))
+        return Effects(syntax.evaluated(self.node))
 
 
-def top_level(body: list[ast.stmt]) -> list[Statement]:
-    return [Statement(node, n, guarded) for n, (node, guarded) in enumerate(_flat(body, False))]
+def top_level(body: list[ast.stmt], *, is_main: bool) -> list[Statement]:
+    """With `is_main`, as in a notebook, a main guard holds nothing back."""
+    flat = enumerate(_flat(body, False))
+    return [Statement(node, n, guarded and not is_main) for n, (node, guarded) in flat]
 
 
 def _flat(body: list[ast.stmt], guarded: bool) -> Iterator[tuple[ast.stmt, bool]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 
 from grader.languages.python.loading import syntax
 
@@ -45,6 +46,43 @@ def _unwritten_function(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str
         elif not isinstance(statement, ast.Pass) and not _is_remark(statement):
             return None
     return "is not implemented: it has only the template's placeholders"
+
+
+def placeholder(
+    function: ast.AST | None, is_global: Callable[[str], bool]
+) -> tuple[int, str] | None:
+    """The line and the description of a gap that may be the template's.
+
+    Right code can look like this too, so it only explains a function that gives no result.
+    """
+    if not isinstance(function, syntax.FUNCTIONS):
+        return None
+    if _unwritten_function(function):
+        return function.lineno, "it has only the template's placeholders"
+    bound = syntax.bindings(function.body)
+    for name, binders in bound.items():
+        values = [syntax.assigned(binder, name) for binder in binders]
+        if all(map(syntax.is_blank, values)) and _is_used(name, function):
+            first = binders[0]
+            assert isinstance(first, ast.stmt)
+            return first.lineno, f"`{name}` is still `{ast.unparse(values[0] or first)}`"
+    last = function.body[-1]
+    arguments = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    if isinstance(last, ast.Return) and last.value:
+        names = [p.id for p in syntax.parts(last.value) or [last.value] if isinstance(p, ast.Name)]
+        unset = [n for n in names if n not in bound and n not in arguments and not is_global(n)]
+        # With a variable that it does not return, the name may just be misspelt.
+        if unset and bound.keys() <= set(names):
+            return last.lineno, f"it returns `{unset[0]}`, which nothing sets"
+    return None
+
+
+def _is_used(name: str, function: syntax.Definition) -> bool:
+    """Other than in a test, such as `name is None`."""
+    tests = (node for node in ast.walk(function) if isinstance(node, ast.Compare))
+    tested = {part for test in tests for part in ast.walk(test)}
+    uses = (node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name)
+    return any(isinstance(use.ctx, ast.Load) and use not in tested for use in uses)
 
 
 def _is_not_implemented(error: ast.expr | None) -> bool:

@@ -1,12 +1,47 @@
-"""Top-level code runs only when a wanted name needs it, and then as Python would run it."""
+"""Top-level code runs as in Python, but for the statements that cannot be finished."""
 
-import sys
-
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from grader.languages.python.hosting import QuietHost
+from grader.languages.python.loading import module, supervision
+from grader.languages.python.loading.faults import explain
 from tests.support.programs import load
 
-# In each, `f()` is 6. `slow()` stands for code that must not run.
+# `slow()` stands for training, and `pause()` for set-up that takes longer than is allowed.
+SLOW = """
+import time
+def slow(*_):
+    for _ in range(10**9): pass
+    raise SystemError("it was waited for")
+def pause(value=0):
+    end = time.process_time() + 0.08
+    while time.process_time() < end: pass
+    return value
+"""
+
+
+@pytest.fixture(autouse=True)
+def short_allowance(monkeypatch):
+    monkeypatch.setattr(supervision, "ALLOWANCES", [(float("inf"), 0.03)])
+
+
+class Notes(QuietHost):
+    def __init__(self):
+        super().__init__()
+        self.reports = {}
+
+    def abandoned(self, report):
+        self.reports[report.statement] = report.note
+
+    @property
+    def notes(self):
+        return list(filter(None, self.reports.values()))
+
+
+# In each, `f()` is 6.
 SIX = {
     "a constant below": "def f(): return K\nK = 6",
     "a chain of constants": "A = 2\nB = A * 3\nA = 100\ndef f(): return B",
@@ -40,12 +75,12 @@ SIX = {
         "if __name__ == '__main__':\n    main()"
     ),
     "rebound by training": "K = 6\ndef f(): return K\nfor K in (1, 2):\n    slow()\n    f()",
-    "rebound by a loop below": "K = 6\ndef f(): return K\nwhile slow():\n    K *= 0.5",
-    "rebound by a prompt": "K = 6\ndef f(): return K\nK = slow() + float(input())",
+    "rebound by a loop below": "K = 1\ndef f(): return K\nfor K in (2, 6): f()",
+    "rebound by a prompt": "K = 6\ndef f(): return K\nK = float(input())",
     "a log that training fills": "LOG = []\ndef f():\n    LOG.append(1)\n    return 6\nslow(f())",
-    "a counter": "n = 5\ndef f():\n    global n\n    n += 1\n    return n\nslow(f())",
+    "a counter": "n = 5\ndef f():\n    global n\n    n += 1\n    return min(n, 6)\nslow(f())",
     "its name is reused": "def f(): return 6\nf = slow()\nfor f in slow(): pass",
-    "a helper's name is reused": "def g(): return 6\ndef f(): return g()\ng = g() + slow()",
+    "a helper's name is reused": "def g(): return 6\ndef f(): return g()\ng = g() + 1",
     "a star import takes its name": "def f(): return 6\nfrom numpy.random import *",
     "redefined": "def f(): return 1\ndef f(): return 6",
     "the template comes last": "def f(): return 6\ndef f(): raise NotImplementedError",
@@ -80,7 +115,7 @@ SIX = {
     ),
     "constants named as builtins": "iter = 2\nmax = 3\ndef f(): return iter * max",
     "an unavailable annotation": "import no_such\ndef f(x: no_such.T = 6): return x",
-    "a change that fails": "P = {'k': 6}\nP['data'] = open('gone')\ndef f(): return P['k']",
+    "a change that fails": "P = {'k': 6}\nP['data'] = 1 / 0\ndef f(): return P['k']",
     "a branch that is not run": "W = slow()\ndef f(w=6): return W if w is None else w",
     "exits above and below": "import sys\nsys.exit()\ndef f(): return 6\nraise SystemExit",
     "deleted afterwards": "t = 3\nK = t * 2\ndel t\ndef f(): return K",
@@ -92,15 +127,103 @@ SIX = {
     ),
     "a class body": "K = 6\nclass C:\n    k = K\nK = 1\ndef f(): return C.k",
     "a copy": "import copy\nclass C: k = 6\ndef f(): return copy.deepcopy(C()).k",
+    "a builtin's name is reused": "def f(): return sum([2, 4])\nsum = f()",
+    "a builtin under the guard": "def f(): return sum([6])\nif __name__ == '__main__': sum = 0",
+    "a set-up call that shows": "def show(): global K; K = 6\nK = 1\nshow()\ndef f(): return K",
+    "set-up below a mistake": "K = 1\noops()\nK = 6\ndef f(): return K",
+    "slow set-up": "K = pause(6)\ndef f(): return K",
+    "slow set-up, built on": "A = pause(2)\nslow()\nK = A * pause(3)\ndef f(): return K",
+    "slow set-up in place": "T = [0, 0]\nfor i in (0, 1): T[i] = pause(3)\ndef f(): return sum(T)",
+    "slow set-up by a call": "K = 1\ndef s(): global K; K = pause(6)\ns()\ndef f(): return K",
+    "slow set-up of an argument": "def s(t): t[0] = pause(6)\nT = [1]\ns(T)\ndef f(): return T[0]",
+    "slow set-up that is caught": "try: K = pause(6)\nexcept: K = 1\ndef f(): return K",
+    "slow set-up under the guard": "def f(): return K\nif __name__ == '__main__': K = pause(6)",
+    "data that training reads": "X = [6]\nslow(X)\ndef f(): return X[0]",
+    "a cache that the guard fills": (
+        "C = None\ndef f(k=6):\n    global C\n    C = C or k\n    return C\n"
+        "if __name__ == '__main__': f(1)"
+    ),
+    "awaited": "import asyncio\nK = await asyncio.sleep(0, 6)\ndef f(): return K",
     "defined after its use": "B = A * 2\nA = 3\ndef f(): return B",
 }
 
 
 @pytest.mark.parametrize("code", SIX.values(), ids=SIX)
-def test_runs_what_is_needed_and_no_more(code, capsys):
-    loader = load(f"def slow(*_):\n    print('ran')\n    return 0\n{code}")
-    assert loader.resolve("f")() == 6
-    assert capsys.readouterr().out == ""
+def test_a_function_has_what_it_needs(code):
+    assert load(SLOW + code).resolve("f")() == 6
+
+
+STATEMENTS = [
+    "np.random.seed(7)",
+    "a = np.random.rand()",
+    "b = a + np.random.rand()",
+    "a = pause(a + 1)",
+    "pause(np.random.rand())",
+    "table.append(a)",
+    "table.append(pause(b))",
+    "alias = table",
+    "alias.append(pause(1))",
+    "model.train()",
+    "train(model)",
+    "b = model.w + sum(table)",
+    "a = rng.random()",
+    "pause(rng.random())",
+    "a = 1 / 0",
+]
+WORLD = """
+import numpy as np
+np.random.seed(0)
+rng = np.random.default_rng(0)
+class Model:
+    w = 0
+    def train(self): self.w += pause(1)
+def train(m): getattr(m, "train")()
+a, b, table, alias, model = 1, 2, [1], [2], Model()
+"""
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(STATEMENTS), min_size=2, max_size=5))
+def test_an_answer_is_what_jupyter_would_give_whatever_is_abandoned(statements):
+    statements = [*statements, "answer = (a, b, list(table), model.w)"]
+    truth = {"pause": lambda value=0: value}
+    for statement in (WORLD, *statements):
+        if "1 / 0" not in statement:
+            exec(statement, truth)
+    loader = load(SLOW + WORLD + "\n".join(statements), "answer")
+    assert loader.resolve("answer") == truth["answer"]
+
+
+def test_an_answer_waits_for_no_training_that_has_no_bearing_on_it():
+    code = "import numpy as np\nX = np.ones(3)\nslow(X, np.random.rand())\nnp.random.seed(1)\n"
+    loader = load(f"{SLOW}{code}answer = X.sum() + np.random.rand()", "answer")
+    assert loader.resolve("answer") == 3 + np.random.RandomState(1).rand()
+
+
+def test_an_answer_may_come_from_slow_code_in_another_file():
+    other = f"{SLOW}class M: w = 0\nm = M()\nsetattr(*[m], 'w', pause(6))\nscore = m.w"
+    loader = load({"hw.py": "from runs import score\nanswer = score", "runs.py": other}, "answer")
+    assert loader.resolve("answer") == 6
+
+
+def test_each_abandoned_statement_is_listed_until_it_is_run():
+    code = "import no_such\nK = pause(6)\nW = slow()\nprint(W)\nn = input()\ndef f(): return K"
+    loader = load(SLOW + code, host=(host := Notes()))
+    function = loader.resolve("f")
+    assert len(host.notes) == 5
+    assert function() == 6
+    assert [note.split(": ")[:2] for note in host.notes] == [
+        ["Abandoned `import no_such` at hw.py, line 9", "ModuleNotFoundError"],
+        ["Abandoned `W = slow()` at hw.py, line 11", f"{module.TOO_SLOW}."],
+        ["Abandoned `print(W)` at hw.py, line 12", f"{module.WAITS}."],
+        ["Abandoned `n = input()` at hw.py, line 13", host.notes[-1].split(": ")[1]],
+    ]
+    assert "keyboard" in host.notes[-1]
+
+
+def test_the_solution_is_run_whole():
+    loader = load(f"{SLOW}pause()\ndef f(): return 6", host=(host := Notes()), whole=True)
+    assert (loader.resolve("f")(), host.notes) == (6, [])
 
 
 def test_an_answer_may_be_worked_out():
@@ -118,13 +241,12 @@ def test_an_answer_may_be_worked_out():
     assert (loader.resolve("pair"), loader.resolve("answer")) == ({"a": 6}, 3)
 
 
-def test_the_outline_runs_nothing_and_an_unused_import_is_not_made(capsys):
-    loader = load("import this\nprint('top')\nK = print('needed')\ndef f(): return K")
-    assert capsys.readouterr().out == ""
-    loader.resolve("f")()
-    loader.resolve("f")()
-    assert capsys.readouterr().out == "needed\n"
-    assert "this" not in sys.modules
+def test_the_outline_runs_nothing_and_a_file_runs_once(tmp_path):
+    marker = tmp_path / "marker"
+    loader = load(f"open({str(marker)!r}, 'a').write('ran')\ndef f(): pass; return 1\ng = 1", "f g")
+    assert not marker.exists()
+    assert loader.resolve("f")() == loader.resolve("g")
+    assert marker.read_text() == "ran"
 
 
 @pytest.mark.parametrize(
@@ -132,8 +254,11 @@ def test_the_outline_runs_nothing_and_an_unused_import_is_not_made(capsys):
     [
         ("import no_such as K", "ModuleNotFoundError: No module named 'no_such'"),
         ("K = {}['key']", "KeyError: 'key'"),
-        ("K = 1\nK = 1 / 0", "ZeroDivisionError: division by zero"),
+        ("K = None\nK = 1 / 0", "ZeroDivisionError: division by zero"),
         ("with open('gone') as file:\n    K = 1", "FileNotFoundError"),
+        ("K = 1\nK = open('gone')", "FileNotFoundError"),
+        ("import no_such\nJ = no_such.J\nK = 1\nK += J", "ModuleNotFoundError"),
+        ("from no_such import *", "ModuleNotFoundError"),
         ("pass", "NameError: name 'K' is not defined"),
     ],
 )
@@ -142,7 +267,7 @@ def test_failed_set_up_costs_only_its_users(line, message):
     for _ in range(2):
         with pytest.raises(Exception) as raised:
             loader.resolve("f")()
-        assert loader.explain(raised.value).startswith(message)
+        assert explain(raised.value).startswith(message)
     assert loader.resolve("g")() == 6
 
 
@@ -165,7 +290,7 @@ def test_runaway_recursion_does_not_spoil_a_constant():
         "from config import *\nfrom config import set_up\nset_up(6)\ndef f(): return get()",
     ],
 )
-def test_a_call_may_set_another_files_globals(code, capsys):
+def test_a_call_may_set_another_files_globals(code):
     config = """
         K = 0
         def get(): return K
@@ -177,4 +302,3 @@ def test_a_call_may_set_another_files_globals(code, capsys):
             K = print("ran", input())
     """
     assert load({"hw.py": code, "config.py": config}).resolve("f")() == 6
-    assert capsys.readouterr().out == ""

@@ -1,0 +1,121 @@
+"""Runs one top-level statement at a time, stops one that takes too long, and reports on them."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from time import process_time
+from types import FrameType
+from typing import Any
+
+from grader.languages.python.loading import syntax
+from grader.languages.python.loading.gaps import Plan
+from grader.languages.python.loading.source import Source
+from grader.languages.python.loading.statements import Statement
+from grader.program import Abandoned, Program, StatementKey
+
+#: A statement's CPU seconds, by how many the program's top-level code has had in all.
+ALLOWANCES = [(2.0, 0.25), (5.0, 0.1), (float("inf"), 0.02)]
+_TICK = 0.01
+_QUOTED = 60  # characters of a statement, in a note
+
+
+class Host:
+    """What surrounds the loader. A worker overrides these."""
+
+    def loading(self) -> AbstractContextManager[None]:
+        """Is entered while files are run, so that they disturb no call that is under way."""
+        return nullcontext()
+
+    def running(self, statement: StatementKey | None) -> None:
+        """This statement runs from now on, or else none that is free of the check's time."""
+
+    def abandoned(self, report: Abandoned) -> None:
+        pass
+
+
+class Interrupted(BaseException):
+    """Ends a statement for now. Most handlers let it pass, as they do Ctrl-C."""
+
+
+class Attempt:
+    """One run of one statement."""
+
+    def __init__(self, key: StatementKey, is_patient: bool) -> None:
+        self.key = key
+        self.is_patient = is_patient
+        self.seconds = 0.0
+        self.is_slow = False
+        self.awaited: list[Plan] = []  # for the names that it asked for, which have no value yet
+
+
+class Supervisor:
+    def __init__(self, program: Program, host: Host, is_own: Callable[[str], bool]) -> None:
+        """`is_own` tells the file names in the program's code objects."""
+        self.host = host
+        self.slow = set(program.skipped)
+        self.attempts: list[Attempt] = []  # the innermost is last
+        self._is_own = is_own
+        self._is_timed = not program.whole and hasattr(signal, "setitimer")
+        self._spent = 0.0
+        self._last_tick = 0.0
+
+    @contextmanager
+    def supervising(self, attempt: Attempt, statement: Statement) -> Iterator[None]:
+        is_watched = not statement.is_instant
+        self.attempts.append(attempt)
+        try:
+            with self._watched() if is_watched else nullcontext():
+                yield
+        finally:
+            self.attempts.pop()
+            if is_watched:
+                self._announce()
+
+    def report(self, source: Source, statement: Statement, reason: str, is_slow: bool) -> None:
+        """With no reason, it takes back an earlier report: the statement has now been run."""
+        frame = source.frame(syntax.first_line(statement.node))
+        text = frame.text[:_QUOTED] + "…" * (len(frame.text) > _QUOTED)
+        note = reason and f"Abandoned `{text}` at {frame.place}: {reason.rstrip('.')}."
+        self.host.abandoned(Abandoned((source.filename, statement.position), note, is_slow))
+
+    def _announce(self) -> None:
+        attempt = self.attempts[-1] if self.attempts else None
+        self.host.running(attempt.key if attempt and not attempt.is_patient else None)
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        self._announce()
+        if not self._is_timed or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        handler: Any = signal.signal(signal.SIGPROF, self._on_tick)
+        timer = signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
+        self._last_tick = process_time()
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, *timer)
+            signal.signal(signal.SIGPROF, handler)
+            self._last_tick = process_time()
+
+    def _on_tick(self, _: int, frame: FrameType | None) -> None:
+        """Importing a library is free. Neither that nor the grader's own code is broken off."""
+        elapsed = process_time() - self._last_tick
+        self._last_tick += elapsed
+        attempt = self.attempts[-1]
+        while frame and not self._is_own(frame.f_code.co_filename):
+            if frame.f_code.co_filename.startswith("<frozen importlib"):
+                return
+            if str(frame.f_globals.get("__name__")).startswith(f"{__package__}."):
+                return
+            frame = frame.f_back
+        if attempt.is_patient:
+            return
+        attempt.seconds += elapsed
+        self._spent += elapsed
+        if attempt.seconds > next(each for total, each in ALLOWANCES if self._spent < total):
+            attempt.is_slow = True
+            raise Interrupted

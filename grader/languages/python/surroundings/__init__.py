@@ -1,0 +1,14 @@
+"""Makes a worker's process serve code that expects a student's own machine."""
+
+from __future__ import annotations
+
+from grader.languages.python.surroundings import chance, downloads, libraries, writing
+from grader.program import Program
+
+
+def prepare(program: Program) -> None:
+    """Changes this process for good, so it is for workers only."""
+    chance.prepare()
+    downloads.prepare(program)
+    libraries.prepare()
+    writing.prepare()
