@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from grader.result import Frame, Listing
 
@@ -61,6 +61,17 @@ class Abandoned(Struct, frozen=True):
     is_slow: bool
 
 
+#: A line of code: its file, its number and its function, as Python names them.
+Place = tuple[str, int, str]
+
+
+class Setbacks(Struct):
+    """What earlier workers could not finish, so that the next does not wait for it again."""
+
+    slow: list[StatementKey] = []
+    hangs: list[list[Place]] = []  # where each call that ran out of time was, outermost first
+
+
 class Program(Struct, kw_only=True):
     """A submission, or the staff's solution. Paths are relative, with forward slashes."""
 
@@ -72,7 +83,7 @@ class Program(Struct, kw_only=True):
     rules: list[Rule] = []
     python2: bool = False
     whole: bool = False  # no top-level statement is abandoned for its time
-    skipped: list[StatementKey] = []  # statements that an earlier worker could not finish
+    setbacks: Setbacks = field(default_factory=Setbacks)
 
 
 class Definition(Struct):

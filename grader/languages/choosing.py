@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.languages.language import Filler, Language
 from grader.languages.octave import language as octave
 from grader.languages.python import language as python
-from grader.program import Outline, Program, StatementKey
+from grader.program import Outline, Program, Setbacks
 from grader.rubric.assignment import Assignment
 from grader.sandbox.protocol import Call, Reply, Sandbox, StandIns, Worker
 
@@ -35,10 +35,9 @@ def start_worker(
     sandbox: Sandbox,
     files: dict[str, bytes],
     megabytes: int,
-    skipped: Sequence[StatementKey] = (),
+    setbacks: Setbacks | None = None,
 ) -> Worker:
-    """`skipped` are the top-level statements that are already known to be slow."""
-    in_python = replace(python.part(assignment, files), skipped=list(skipped))
+    in_python = replace(python.part(assignment, files), setbacks=setbacks or Setbacks())
     worker = python.load(in_python, sandbox, megabytes)
     try:
         other = _other_language(assignment, files, lambda: worker.outline)
@@ -117,6 +116,10 @@ class _Bilingual:
         self._start_other = start
         self._slowness = slowness
         self._names = {wanted.name for wanted in other.wanted}
+
+    @property
+    def setbacks(self) -> Setbacks:
+        return self._python.setbacks
 
     def send(
         self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None

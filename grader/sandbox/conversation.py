@@ -113,13 +113,13 @@ class Conversation:
         if self.meter.charged(clock) > self._limit or self._patience < 0:
             seconds = f"{self._limit:.3g} second{'s' * (self._limit != 1)}"
             raise Ended(Fault("timeout", f"Your code did not finish within {seconds}."))
+        nap = self.meter.nap if self._can_see_sleep else 0.0
         if self.statement and not self._is_whole:
             # Where sleep cannot be seen, neither can the wait for a busy core.
-            if self.meter.statement_time(clock) > STATEMENT_SECONDS * (
-                1 if self._can_see_sleep else 5
-            ):
+            limit = STATEMENT_SECONDS * (1 if self._can_see_sleep else 5)
+            if self.meter.statement_time(clock) > limit or nap > limit / 3:
                 raise Ended(Fault("timeout", "Your top-level code did not finish."))
-        elif self._can_see_sleep and self.meter.nap > SLEEP_SECONDS:
+        elif nap > SLEEP_SECONDS:
             waited = f"it slept or waited for more than {SLEEP_SECONDS:g} seconds"
             raise Ended(Fault("timeout", f"Your code did not finish: {waited}."))
         if everything and (excess := self.process.excess()):

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from grader.figures.data import Figure
-from grader.program import Abandoned, Fault, Outline, Program, StatementKey, Watched
+from grader.program import Abandoned, Fault, Outline, Program, Setbacks, StatementKey, Watched
 
 
 class Call(Struct, omit_defaults=True):
@@ -63,6 +63,9 @@ class Worker(Protocol):
     @property
     def outline(self) -> Outline:
         """Waits for the program to be parsed. Empty if that killed the parser: calls then crash."""
+
+    @property
+    def setbacks(self) -> Setbacks: ...
 
     def send(
         self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from grader.figures.data import Figure
-from grader.program import Fault, Watched
+from grader.program import Fault, Place, Watched
 from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.protocol import Call, Reply
@@ -81,7 +81,7 @@ def shortened(frames: list[Frame]) -> list[Frame]:
     ]
 
 
-def places_in(dump: bytes) -> list[wire.Place]:
+def places_in(dump: bytes) -> list[Place]:
     """The lines in a dump by `faulthandler`, outermost first, each once."""
     found = [(_text(file), int(line), _text(name)) for file, line, name in _PLACE.findall(dump)]
     return list(dict.fromkeys(reversed(found[:200])))

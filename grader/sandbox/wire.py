@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.program import Abandoned, Fault, Outline, Program, StatementKey, Watched
+from grader.program import Abandoned, Fault, Outline, Place, Program, StatementKey, Watched
 from grader.result import Frame
 from grader.sandbox.protocol import Call
 from grader.values.packing import (
@@ -34,7 +34,6 @@ MOST_CALLS = 100  # of one watched function, at each end of a run
 _LENGTHS = struct.Struct("<II")
 
 Clock = Annotated[int, Meta(ge=0, le=2**62)]  # the worker's CPU time, in nanoseconds
-Place = tuple[str, int, str]  # file, line and function, as Python names them
 
 
 class Message(Struct, tag=True, array_like=True):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 
-import msgspec
+from msgspec.structs import replace
 
-from grader.program import Abandoned, Fault, Outline, Program, StatementKey
+from grader.program import Abandoned, Fault, Outline, Place, Program, Setbacks, StatementKey
 from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.conversation import Conversation, Ended
@@ -33,6 +33,7 @@ class ProcessWorker:
         self._spawn: Callable[[], Process] = (lambda: translate(spawn())) if translate else spawn
         self.abandoned: dict[StatementKey, Abandoned] = {}
         self._program = program
+        self._hangs: list[list[Place]] = []
         self._restarts_left = MOST_RESTARTS
         self._conversation: Conversation | None = None
         self._current()
@@ -45,6 +46,12 @@ class ProcessWorker:
         if self._outline is None:
             self._loaded()
         return self._outline or Outline()
+
+    @property
+    def setbacks(self) -> Setbacks:
+        earlier = self._program.setbacks
+        slow = [key for key, report in self.abandoned.items() if report.is_slow]
+        return Setbacks(earlier.slow + slow, earlier.hangs + self._hangs)
 
     def send(
         self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None
@@ -81,10 +88,8 @@ class ProcessWorker:
 
     def _current(self) -> Conversation:
         if self._conversation is None:
-            slow = [key for key, report in self.abandoned.items() if report.is_slow]
-            program = msgspec.structs.replace(self._program, skipped=self._program.skipped + slow)
-            load = wire.frame(wire.Load(program))
-            self._conversation = Conversation(self._spawn(), load, program.whole)
+            load = wire.frame(wire.Load(replace(self._program, setbacks=self.setbacks)))
+            self._conversation = Conversation(self._spawn(), load, self._program.whole)
         return self._conversation
 
     def _skips_statement(self, talk: Conversation, calls: Sequence[Call]) -> bool:
@@ -193,11 +198,13 @@ class ProcessWorker:
         status, dump = talk.process.stop()
         self._retire()
         fault = fault or why_ended(status)
+        if fault.kind == "timeout" and not (talk.statement or self._program.whole):
+            self._hangs.append(places_in(dump))
         if not talk.statement or self._program.whole or self._restarts_left <= 0:
             fault.frames = self._locate(places_in(dump))
         return Reply(fault=fault)
 
-    def _locate(self, places: list[wire.Place]) -> list[Frame]:
+    def _locate(self, places: list[Place]) -> list[Frame]:
         """Only a worker may parse the program, so the next one maps the last one's lines."""
         talk = self._loaded() if places else None
         if talk is None:
@@ -211,6 +218,6 @@ class ProcessWorker:
 
 
 def _request(calls: Sequence[Call], stand_ins: list[str]) -> bytes:
-    bare = [msgspec.structs.replace(call, args=(), kwargs={}) for call in calls]
+    bare = [replace(call, args=(), kwargs={}) for call in calls]
     values = [part for call in calls for part in (tuple(call.args), call.kwargs)]
     return wire.frame(wire.Batch(bare, stand_ins), values)

@@ -104,3 +104,13 @@ def test_the_steady_clock_still_serves_for_timing_and_dates(sandbox):
         return today.year - time.localtime().tm_year, isinstance(today, datetime.datetime)
     """
     assert reply_to(sandbox, body).value == (0, True)
+
+
+@pytest.mark.parametrize("first", ["train", "A"])
+def test_top_level_code_does_not_wait_again_for_what_has_hung(sandbox, first):
+    source = "def train():\n    for _ in range(10**9): pass\nw = train()\nA = w\nB = [w]"
+    with started(sandbox, source) as worker:
+        call = Call(first, action="get" if first == "A" else "call")
+        assert run(worker, call, seconds=0.2)[0].fault.kind == "timeout"
+        assert run(worker, Call("B", action="get"), seconds=20)[0].fault.kind == "timeout"
+        assert worker.seconds_used < 1

@@ -240,8 +240,9 @@ class Runner:
             return self._sessions[slot]
         session = None
         if program.files is not None:
-            slow = [each.statement for each in self.abandoned(program) if each.is_slow]
-            worker = start_worker(assignment, self.sandbox, program.files, self.megabytes, slow)
+            first = self._sessions.get((program.digest, b""))
+            known = first.worker.setbacks if first else None
+            worker = start_worker(assignment, self.sandbox, program.files, self.megabytes, known)
             session = Session(assignment, worker, self.budget)
             session.pictures = self.pictures and not purpose
         elif self._has_solution:

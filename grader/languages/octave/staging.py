@@ -18,9 +18,8 @@ from grader.languages.octave.finding import OctaveFinder
 from grader.languages.octave.installation import HOME, interpreter
 from grader.languages.octave.outlining import outline
 from grader.languages.octave.source import NOT_IMPLEMENTED, MFile, MFunction
-from grader.program import Fault, Program
+from grader.program import Fault, Place, Program
 from grader.result import Frame
-from grader.sandbox.wire import Place
 
 _OWN = "own__"  # before the name of a graded function's file, since its wrapper has the plain name
 _PRIVATE = re.compile(r"/program/private/(\w+)\.m$")

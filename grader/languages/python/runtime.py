@@ -22,10 +22,9 @@ from grader.languages.python.hosting import QuietHost
 from grader.languages.python.loading import Loader, Unavailable
 from grader.languages.python.surroundings import chance, downloads
 from grader.languages.watch import Recorder, noting_uncalled
-from grader.program import Fault, Outline, Program
+from grader.program import Fault, Outline, Place, Program
 from grader.result import Frame
 from grader.sandbox.protocol import Call, Reply, StandIns
-from grader.sandbox.wire import Place
 from grader.values.packing import Packer, Unsendable
 
 

@@ -54,6 +54,8 @@ def is_our_lack(error: BaseException) -> bool:
     """Whether the code may well have run on the student's own machine."""
     from grader.languages.python.loading.legacy import removals
 
+    if isinstance(error, Unavailable):
+        return error.fault.kind == "timeout"
     lacks = (isinstance(each, ImportError | OSError) for each in chain(error))
     return any(lacks) or bool(removals.explain(error))
 

@@ -39,6 +39,7 @@ from grader.languages.python.loading.patching import PREFIX, UNDEFINED, Patches
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
 from grader.languages.python.loading.supervision import Attempt, Interrupted, Supervisor
+from grader.program import Fault
 
 TOO_SLOW = "it did not finish in the time for top-level code, and no check needed it"
 WAITS = "it needs a value from code that was not run"
@@ -201,6 +202,8 @@ class Module:
         attempt = Attempt(key, is_patient=statement in self._runtime.plan.patient)
         attempt.is_slow = key in supervisor.slow and not attempt.is_patient
         try:
+            if attempt.is_patient:
+                self._refuse_if_hopeless(statement)
             if not attempt.is_slow:
                 run = self._compiler.compile(statement.node)
                 with supervisor.supervising(attempt, statement):
@@ -225,6 +228,11 @@ class Module:
         elif attempt.is_patient:
             supervisor.report(self.source, statement, "", False)
         return None if error is None else Gap(statement, Plan(), error, error.__traceback__)
+
+    def _refuse_if_hopeless(self, statement: Statement) -> None:
+        reach = Reach(statement.effects.mentions, self._runtime.modules).names
+        if reason := self._runtime.supervisor.would_hang(self.source, statement, reach):
+            raise Unavailable(Fault("timeout", reason, [self.source.frame(statement.node.lineno)]))
 
     def _leave(self, gap: Gap, before: dict[str, Any], *, has_begun: bool) -> None:
         """Withhold what an unfinished statement sets.

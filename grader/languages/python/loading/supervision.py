@@ -55,9 +55,11 @@ class Supervisor:
     def __init__(self, program: Program, host: Host, is_own: Callable[[str], bool]) -> None:
         """`is_own` tells the file names in the program's code objects."""
         self.host = host
-        self.slow = set(program.skipped)
+        self.slow = set(program.setbacks.slow)
         self.attempts: list[Attempt] = []  # the innermost is last
         self._is_own = is_own
+        own = ([p for p in hang if is_own(p[0])] for hang in program.setbacks.hangs)
+        self._hangs = [places[0] for places in own if places]
         self._is_timed = not program.whole and hasattr(signal, "setitimer")
         self._spent = 0.0
         self._last_tick = 0.0
@@ -73,6 +75,16 @@ class Supervisor:
             self.attempts.pop()
             if is_watched:
                 self._announce()
+
+    def would_hang(self, source: Source, statement: Statement, reach: set[str]) -> str:
+        """Why not to try it, if it or a function within its `reach` has run out of time before."""
+        lines = range(syntax.first_line(statement.node), (statement.node.end_lineno or 0) + 1)
+        for file, line, function in self._hangs:
+            if function in reach:
+                return f"It calls `{function}`, which does not finish."
+            if function == "<module>" and file == source.filename and line in lines:
+                return "It needs top-level code that does not finish."
+        return ""
 
     def report(self, source: Source, statement: Statement, reason: str, is_slow: bool) -> None:
         """With no reason, it takes back an earlier report: the statement has now been run."""
