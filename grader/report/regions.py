@@ -52,12 +52,13 @@ def draw_regions(regions: Regions) -> Drawing:
     ]
     wrong, cells = sum(map(sum, differs)), sum(map(len, differs))
     differs = _coarse(differs)
-    height, width = len(differs) or 1, max(map(len, differs), default=0) or 1
+    actual = _coarse(regions.actual)
+    height, width = len(actual) or 1, max(map(len, actual), default=0) or 1
     classes = len(regions.class_names)
     return Drawing(
         side=SIDE,
         cells_to_square=f"matrix({SIDE / width:.5g} 0 0 {-SIDE / height:.5g} 0 {SIDE})",
-        actual=_panel(_coarse(regions.actual), classes),
+        actual=_panel(actual, classes),
         expected=_panel(_coarse(regions.expected), classes),
         disagreement=_areas(differs).get(True, ""),
         share=_share(wrong, cells),

@@ -34,8 +34,10 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
     output: str | None = None  # of a comparison without a body: compare just this output
     tolerance: Tolerance = Tolerance()
     seconds: float = 0.0
+    is_of_value: bool = False  # its target is a typed value
     needs_reference: bool = False
     public: bool = True  # runs in the students' self-check
+    is_private: bool = False  # its author wrote `public=False`, so a kit has none of its code
     rule: Rule | None = None
 
     # A check that is derived from another may change these too.
@@ -49,6 +51,21 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
     @cached_property
     def digest(self) -> bytes:
         return digest(self.origin.digest if self.origin else self.id, self.label)
+
+    @property
+    def uses_solution(self) -> bool:
+        """Whether what it expects may come from the solution."""
+        return self.style == "comparison" or self.needs_reference or self.recipe.needs_reference
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether what it expects is in effect the answer, and so is never shown to a student.
+
+        The solution's output on one of many random cases is not: it earns nothing on the others.
+        """
+        check = self.original
+        is_only_answer = check.is_of_value or not check.recipe.is_random
+        return check.is_private or (check.uses_solution and is_only_answer)
 
     @property
     def original(self) -> Check:

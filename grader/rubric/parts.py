@@ -161,8 +161,6 @@ class Part:
         if unknown := set(options) - set(Options.__annotations__):
             raise AssignmentError(f"a check has no option {min(unknown)!r}")
         needs_reference = body is not None and "reference" in inspect.signature(body).parameters
-        # The stored output of a comparison on a typed value would be the answer itself.
-        reveals_answer = declared.is_value and style == "comparison"
         check = Check(
             id=f"{self._question.id}.{target}.{name}",
             question=self._question.id,
@@ -175,9 +173,11 @@ class Part:
             cases=options.get("cases", DEFAULT_CASES[style]) if recipe.is_random else 1,
             body=body,
             seconds=options.get("seconds", self._assignment.seconds),
+            is_of_value=declared.is_value,
             needs_reference=needs_reference,
-            public=options.get("public", True) and not needs_reference and not reveals_answer,
+            is_private=not options.get("public", True),
         )
+        check.public = not (check.is_hidden or needs_reference)
         self._assignment.add(check)
         return check
 

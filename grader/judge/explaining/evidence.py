@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.judge.explaining.hiding import is_hidden, own_part
 from grader.judge.explaining.shrink import smallest_failure
 from grader.judge.explaining.trials import Trial, Trials
 from grader.judge.running.table import Step
@@ -28,6 +29,10 @@ def illustrate(item: Item, trials: Trials, trial: Trial) -> None:
     """Add the smallest failing case to a failed item."""
     target, outline = trials.assignment.targets[item.target], trials.outline
     _, outcome, problem = smallest_failure(trials, trial)
+    values = [trial.table.outcomes[index].value for index in trial.failures[:3]]
+    if is_hidden(trial):
+        problem = own_part(problem, outcome, trial, target)
+        values = [problem.actual]
     own = [step for step in outcome.steps if step.target.partition(".")[0] == target.root]
     script = _script(target, own, outline)
     printed = "".join(dict.fromkeys(step.reply.printed for step in outcome.steps))
@@ -51,7 +56,6 @@ def illustrate(item: Item, trials: Trials, trial: Trial) -> None:
         found.expected = show(problem.name, problem.expected, problem.differing)
         found.tolerance = problem.tolerance
     if trial.expected and not trial.table.faults and not item.diagnosis:
-        values = [trial.table.outcomes[index].value for index in trial.failures[:3]]
         item.fingerprint = digest(problem.message, _rounded(values)).hex()[:12]
 
 
