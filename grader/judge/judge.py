@@ -13,6 +13,7 @@ from grader.intake.submission import Submission
 from grader.judge.explaining.advice import advise
 from grader.judge.explaining.evidence import illustrate
 from grader.judge.explaining.explainer import Explainer
+from grader.judge.explaining.hiding import conceal
 from grader.judge.explaining.trials import Trials
 from grader.judge.marking.rules import mark, new_item
 from grader.judge.running.runner import Runner, describe_error
@@ -86,6 +87,7 @@ class Judge:
             item.figures = trial.table.outcomes[0].figures
             if item.evidence and facts.problem and trial.failures:
                 illustrate(item, explainer.trials, trial)
+        conceal(item, facts, explainer.trials)
         item.evidence = item.evidence if item.evidence != Evidence() else None
         return item
 
