@@ -17,16 +17,19 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt ./
 RUN python3 -m venv /opt/grader \
     && mkdir grader reference stubs data && touch README.md \
-    && pip install --constraint constraints.txt hatchling '.[dask]' \
+    && pip install --constraint constraints.txt '.[dask]' \
     && pip uninstall --yes grader setuptools
 
-# What a course's own assignments import, separated by spaces: "pandas scikit-learn".
+# What a course's own assignments import, separated by spaces: "polars xgboost".
+# `grader export` reads the variable, so that a platform's bundle installs them too.
 ARG EXTRA_PACKAGES=
+ENV GRADER_EXTRA_PACKAGES=$EXTRA_PACKAGES
 RUN [ -z "$EXTRA_PACKAGES" ] || pip install --constraint constraints.txt $EXTRA_PACKAGES
 
 
 # A stage of its own, so that the image holds no second copy of the solutions.
 FROM dependencies AS package
+RUN pip install --constraint constraints.txt hatchling
 COPY . .
 RUN pip install --no-deps --no-build-isolation --no-warn-script-location --prefix /package .
 

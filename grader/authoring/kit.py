@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import ast
 import io
 import re
 import stat
-import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
 from contextlib import closing
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
 from grader.authoring.kit_key import build_key
-from grader.errors import AssignmentError
+from grader.authoring.kit_rubric import ADVICE, public_rubric
+from grader.authoring.requirements import for_kit
+from grader.errors import AssignmentError, UsageError
 from grader.files import engine_files
 from grader.intake.submission import Submission
 from grader.judge import Judge
@@ -35,24 +33,13 @@ from grader.selfcheck.kit import (
     MANIFEST,
     OWN_FILES,
     Kit,
+    ListedCheck,
     Manifest,
     versions_in_use,
 )
 
 _STAFF_ONLY = ("authoring", "classroom", "cli", "platforms", "py.typed", "__main__.py")
 
-#: What the self-check imports, and the oldest release that it works with.
-LIBRARIES = {
-    "numpy": "2.0",
-    "scipy": "1.13",
-    "matplotlib": "3.8",
-    "charset-normalizer": "3.3",
-    "jinja2": "3.1",
-    "msgspec": "0.19",
-    "parso": "0.8.4",
-    "pygments": "2.17",
-}
-PYTHON2_LIBRARIES = {"fissix": "24.4.24"}
 TEST_RUNNER = ["pytest>=8.4", "pytest-timeout>=2.3"]
 
 
@@ -61,7 +48,7 @@ def build(assignment: Assignment) -> tuple[bytes, list[str]]:
     if taken := set(OWN_FILES).intersection(assignment.files + assignment.given):
         raise AssignmentError(f"{assignment.folder / RUBRIC}: a kit has its own {min(taken)}")
     data = {f"data/{name}": path.read_bytes() for name, path in assignment.data_files.items()}
-    staff = {RUBRIC: (assignment.folder / RUBRIC).read_bytes(), **assignment.given_files}
+    staff = {RUBRIC: public_rubric(assignment), **assignment.given_files}
     files = {
         **stubs(assignment),
         **data,
@@ -70,20 +57,29 @@ def build(assignment: Assignment) -> tuple[bytes, list[str]]:
     with closing(open_sandbox(trust=True)) as sandbox, tempfile.TemporaryDirectory() as folder:
         files[KEY], edits, private = build_key(assignment, sandbox)
         names = list(assignment.data_files)
+        listed = [ListedCheck.of(c, public=c.id not in private) for c in assignment.checks]
         files[MANIFEST] = msgspec.json.encode(
-            Manifest(assignment.id, names, versions_in_use(), edits, private)
+            Manifest(assignment.id, names, versions_in_use(), edits, listed)
         )
-        _try_out(_unpacked(files, Path(folder)), assignment, sandbox)
+        _try_out(_unpacked(files, Path(folder), assignment), assignment, sandbox)
     engine = {f"{HIDDEN}/{name}": content for name, content in engine_files(_STAFF_ONLY).items()}
     files = _own_files(assignment, private) | files | engine
     return _zipped(assignment.id, files), private
 
 
-def _unpacked(files: dict[str, bytes], folder: Path) -> Kit:
+def _unpacked(files: dict[str, bytes], folder: Path, assignment: Assignment) -> Kit:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    return Kit(folder)
+    try:
+        return Kit(folder)
+    except UsageError as error:
+        if not any(check.is_private for check in assignment.checks):
+            raise
+        raise AssignmentError(
+            f"{assignment.folder / RUBRIC}: a `public=False` check cannot be cut out of the kit's "
+            f"copy. {ADVICE} ({str(error).removeprefix(f'{folder}/')})"
+        ) from error
 
 
 def _try_out(kit: Kit, assignment: Assignment, sandbox: Sandbox) -> None:
@@ -107,7 +103,7 @@ def _own_files(assignment: Assignment, private: list[str]) -> dict[str, bytes]:
         "private": private,
         "hidden": HIDDEN,
         "credit": _credit(assignment),
-        "requirements": [*requirements(assignment), *TEST_RUNNER],
+        "requirements": [*for_kit(assignment), *TEST_RUNNER],
     }
     return {name: render_text_file(f"authoring/kit_files/{name}.in", **facts) for name in OWN_FILES}
 
@@ -128,33 +124,6 @@ def _credit(assignment: Assignment) -> str:
         if not named or assignment.id in named:
             kept.append(entry)
     return "".join(kept).strip()
-
-
-def requirements(assignment: Assignment) -> Iterator[str]:
-    """The grader's own version of each library, or the nearest that a student's Python can have."""
-    libraries = LIBRARIES | (PYTHON2_LIBRARIES if assignment.python2 else {})
-    for name, oldest in libraries.items():
-        yield f"{name}>={oldest},<={metadata.version(name)}"
-    if others := _imported(assignment) - set(libraries):
-        providers = metadata.packages_distributions()
-        for name in sorted({name for module in others for name in providers.get(module, ())}):
-            yield f"{name}<={metadata.version(name)}"
-
-
-def _imported(assignment: Assignment) -> set[str]:
-    """The libraries that the assignment's own files import."""
-    names = [
-        name for name in (*assignment.files, *assignment.given, RUBRIC) if name.endswith(".py")
-    ]
-    modules: set[str] = set()
-    for name in names:
-        for node in ast.walk(ast.parse((assignment.folder / name).read_bytes())):
-            if isinstance(node, ast.Import):
-                modules.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                modules.add(node.module)
-    own = {"grader", *(Path(name).stem for name in names)}
-    return {module.partition(".")[0] for module in modules} - own - sys.stdlib_module_names
 
 
 def _zipped(folder: str, files: dict[str, bytes]) -> bytes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 from itertools import islice
 
 from grader.judge.explaining.diagnosis import adapted
@@ -13,7 +14,7 @@ from grader.judge.running.substitutes import SOLUTION, Subject
 from grader.rubric.assignment import Assignment
 from grader.rubric.checks import Check
 from grader.rubric.edits import Edit, Mistake, Variant
-from grader.rubric.recipes import Case, Recipe
+from grader.rubric.recipes import Case, Recipe, no_input
 from grader.sandbox.protocol import Sandbox
 from grader.selfcheck.kit import PUBLIC_SEED, KnownEdit
 from grader.values.compare import digest
@@ -32,12 +33,19 @@ class PublicRunner(Runner):
         self.store.setting = b"public"  # a digest of the solution would let one test guesses
         self._public: dict[Recipe, list[Case]] = {}
 
+    @cached_property
+    def _fixed(self) -> set[bytes]:
+        """The one case of each hidden check that has but one. Another recipe may draw it too."""
+        fixed = {c.recipe for c in self.assignment.checks if c.is_hidden and not c.recipe.is_random}
+        return {digest(Runner.draw(self, recipe, 1)[0].args) for recipe in fixed - {no_input}}
+
     def draw(self, recipe: Recipe, count: int) -> list[Case]:
         if recipe not in self._public:
             most = 1 + max(
                 check.cases for check in self.assignment.checks if check.recipe is recipe
             )
             taken = {digest(case.args) for case in super().draw(recipe, most * recipe.is_random)}
+            taken |= self._fixed if recipe.is_random else set()
             drawn = islice(recipe.cases(PUBLIC_SEED, self.reference), DRAWS_PER_CASE * most)
             unused = (case for case in drawn if not taken or digest(case.args) not in taken)
             self._public[recipe] = list(islice(unused, most if recipe.is_random else 1))
@@ -66,15 +74,14 @@ def build_key(assignment: Assignment, sandbox: Sandbox) -> tuple[bytes, list[Kno
 
 
 def _can_store(check: Check, runner: Runner) -> bool:
-    """A recipe without `rng` has one case, and the reference's output on it is a grading answer."""
-    if not check.recipe.is_random:
-        return check.style != "comparison" and not check.recipe.needs_reference
-    return bool(runner.cases(check))
+    """A random recipe may have no case that grading does not use."""
+    return not check.recipe.is_random or bool(runner.cases(check))
 
 
 def _diagnosable(assignment: Assignment, checks: list[Check]) -> set[str]:
     """A mistake is named by comparing outputs. Where those are secret, its hint is too."""
-    secret = {c.target for c in assignment.checks if c.style == "comparison" and c not in checks}
+    withheld = [check for check in assignment.checks if check not in checks]
+    secret = {check.target for check in withheld if check.style == "comparison" or check.is_private}
     values = {name for name, target in assignment.targets.items() if target.is_value}
     return {check.target for check in checks} - secret - values
 

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.authoring.kit import requirements
+from grader.authoring.requirements import for_bundle
 from grader.cli.options import add_course_options
 from grader.files import write_atomically
 from grader.platforms import PLATFORMS
@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
         assignment, args.to, seconds=args.time_limit, megabytes=args.memory, choice=args.choose
     )
     folder = args.out or Path(f"{args.id}-{args.to}")
-    files = build(job, assignment, [*requirements(assignment), *args.package])
+    files = build(job, assignment, for_bundle(assignment, args.package))
     for name, content in files.items():
         write_atomically(folder / name, content)
         if content.startswith(b"#!"):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import gzip
-from collections.abc import Iterable, Iterator
-from importlib import metadata
+from collections.abc import Iterable
 
 import msgspec
 
@@ -25,7 +24,6 @@ SMALLEST_MEGABYTES = 512
 CANNOT_START = "The grader could not start. The server may lack what its setup.sh installs."
 
 _NOT_FOR_GRADING = ("authoring", "classroom", "cli", "selfcheck", "__main__.py")
-_GRADING_LIBRARIES = ("hypothesis", "landlock", "seccompy")  # beyond those of the self-check
 
 
 def plan(
@@ -66,7 +64,7 @@ def plan(
 
 
 def build(job: Job, assignment: Assignment, requirements: Iterable[str]) -> dict[str, bytes]:
-    """The files to upload, by name. `requirements` are the libraries beyond those for grading."""
+    """The files to upload, by name. `requirements` are the libraries to install."""
     platform = PLATFORMS[job.platform]
     archive = {
         JOB: msgspec.json.encode(job),
@@ -82,14 +80,6 @@ def build(job: Job, assignment: Assignment, requirements: Iterable[str]) -> dict
     setup = render_text_file(
         "platforms/templates/setup.sh.in",
         octave=bool(assignment.octave_files),
-        requirements=[*_grading_requirements(), *requirements],
+        requirements=list(requirements),
     )
     return platform.files(job, Parts(gzip.compress(tarred(archive)), launcher, setup))
-
-
-def _grading_requirements() -> Iterator[str]:
-    for name in _GRADING_LIBRARIES:
-        try:
-            yield f"{name}<={metadata.version(name)}"
-        except metadata.PackageNotFoundError:  # the sandbox's are installed on Linux only
-            yield name

@@ -10,11 +10,14 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from grader.errors import UsageError
 from grader.intake import containers, kinds, limits, read_submission
 from grader.intake.submission import Submission
 from grader.judge.running.store import Store
+from grader.result import Kind
+from grader.rubric.checks import Check, Style
 from grader.rubric.course import RUBRIC, load_rubric
 from grader.rubric.edits import Convention, Edit, Mistake
 
@@ -54,12 +57,34 @@ class KnownEdit(Struct):
         return edit
 
 
+class ListedCheck(Struct):
+    """What a student may know of any check, even of one that the kit's rubric.py lacks."""
+
+    id: str
+    question: str
+    target: str
+    title: str
+    style: Style
+    kind: Kind
+    points: float
+    seconds: float
+    public: bool
+    is_private: bool
+
+    @staticmethod
+    def of(check: Check, *, public: bool) -> ListedCheck:
+        heading = check.id, check.question, check.target, check.title, check.style, check.kind
+        return ListedCheck(
+            *heading, float(check.points), float(check.seconds), public, check.is_private
+        )
+
+
 class Manifest(Struct):
     id: str
     data: list[str]
     versions: dict[str, str]  # the grader's, from `versions_in_use`
     edits: list[KnownEdit]
-    withheld: list[str]  # the checks that run only at grading
+    checks: list[ListedCheck]
 
 
 class Work(Struct):
@@ -87,8 +112,7 @@ class Kit:
         edits = [known.edit() for known in manifest.edits]
         self.assignment.conventions = [edit for edit in edits if isinstance(edit, Convention)]
         self.assignment.mistakes = [edit for edit in edits if isinstance(edit, Mistake)]
-        for check in self.assignment.checks:
-            check.public = check.id not in manifest.withheld
+        self.assignment.checks = self._completed(self.assignment.checks)
         self.store = Store.decode(self._read(KEY))
 
     def work(self) -> Work:
@@ -134,6 +158,20 @@ class Kit:
                     "them has may be missing from the other, or behave differently there."
                 )
         return notes
+
+    def _completed(self, declared: list[Check]) -> list[Check]:
+        """The rubric's checks, and in their places those that were cut out of it."""
+        listed = self._manifest.checks
+        kept = [(each.target, each.title) for each in listed if not each.is_private]
+        if [(check.target, check.title) for check in declared] != kept:
+            raise UsageError(f"{ASSIGNMENT}/{RUBRIC} has other checks than {MANIFEST} lists.")
+        rest = iter(declared)
+        return [
+            Check(**asdict(each))
+            if each.is_private
+            else replace(next(rest), id=each.id, public=each.public)
+            for each in listed
+        ]
 
     def _find(self, path: str) -> Path:
         if not (self.folder / path).is_file():

@@ -278,4 +278,6 @@ def calls_it(student, function, x):
 def test_the_requirements_name_what_the_assignment_imports(extended, tmp_path):
     assert extended(homework="\n\ndef _unused():\n    import yaml\n") == 0
     with zipfile.ZipFile(tmp_path / "hw1.zip") as kit:
-        assert "\nPyYAML<=" in kit.read("hw1/requirements.txt").decode()
+        requirements = kit.read("hw1/requirements.txt").decode()
+    assert "\nPyYAML<=" in requirements and "seaborn" not in requirements
+    assert all(f"\n{name}>=" in requirements for name in ("ipython", "nbformat", "jupytext"))

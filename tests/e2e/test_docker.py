@@ -6,6 +6,7 @@ import os
 import pytest
 
 from tests.support.docker import ORDINARY_USER, docker_run, hardened
+from tests.support.libraries import USES
 from tests.support.marks import checkout_marks, marks_in, zip_example
 
 pytest_plugins = ["tests.support.docker"]
@@ -48,6 +49,11 @@ def test_a_bare_run_gives_both_working_commands_with_the_file_name(image):
     assert (run.returncode, run.stdout) == (2, b"")
     assert b'docker run --rm -v "$PWD:/work" grader homework4.zip' in run.stderr
     assert b"docker run --rm -i grader - < homework4.zip > report.html" in run.stderr
+
+
+def test_the_image_has_the_students_libraries_and_no_build_tool(image):
+    script = f"import {', '.join(USES)}, importlib.util as u; print(u.find_spec('hatchling'))"
+    assert docker_run(image, "-c", script, options=["--entrypoint=python"]).stdout == b"None\n"
 
 
 def test_the_image_holds_one_copy_of_the_solutions(image):

@@ -8,6 +8,7 @@ from grader.intake import read_submission
 from grader.judge import Judge
 from tests.support.docker import docker_run
 from tests.support.grading import CMU, grade_path, sandbox
+from tests.support.libraries import USES
 from tests.support.marks import CHECKOUT
 from tests.support.platforms import (
     AUTOMATIC_POINTS,
@@ -79,6 +80,12 @@ def test_the_marks_are_those_of_the_grade_command(
     if platform == "markus":
         assert sum(test["marks_total"] for test in seen.parsed) == AUTOMATIC_POINTS
         assert "<b>x</b>" not in (tmp_path / "job" / "grader-report.html").read_text()
+
+
+@pytest.mark.parametrize("platform", HOSTS)
+def test_work_may_import_the_libraries_of_the_image(hand_in, platform):
+    body = f"import {', '.join(USES)}; return 2 * x"
+    assert hand_in(platform, body, landlock=platform != "gradescope").score == 8
 
 
 @pytest.mark.parametrize("platform", HOSTS)

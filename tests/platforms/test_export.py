@@ -2,11 +2,14 @@
 
 import io
 import os
+import shlex
 import subprocess
 import tarfile
 import zipfile
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
 
 from grader.cli import main
 from tests.support.grading import CMU
@@ -43,6 +46,28 @@ def test_setup_installs_what_the_assignment_needs(course, tmp_path):
     assert "'pandas>=2'" in own.read_text()
     assert "octave" not in own.read_text()
     assert "octave" in (export(CMU, "markus", tmp_path) / "setup.sh").read_text()
+
+
+def installed_by(bundle):
+    for archive in bundle.glob("*.zip"):
+        with zipfile.ZipFile(archive) as files:
+            files.extract("setup.sh", bundle)
+    words = shlex.split((bundle / "setup.sh").read_text().partition("version-check")[2])
+    return [Requirement(word) for word in words if word.strip()]
+
+
+@pytest.mark.parametrize("platform", HOSTS)
+def test_a_bundle_installs_what_the_image_has(course, tmp_path, monkeypatch, platform):
+    monkeypatch.setenv("GRADER_EXTRA_PACKAGES", "psutil xgboost>=2")
+    bundle = export("tiny", platform, tmp_path, "--course", course.folder, "--package", "polars")
+    found = {each.name: each.specifier for each in installed_by(bundle)}
+    declared = map(Requirement, metadata.requires("grader"))
+    image = {r.name for r in declared if not r.marker or r.marker.evaluate({"extra": "dask"})}
+    assert {"pandas", "scikit-learn", "seaborn", "tqdm", "fissix", "jupytext"} < image
+    assert found.keys() == image | {"psutil", "xgboost", "polars"}
+    for name in ("pandas", "psutil"):
+        assert metadata.version(name) in found[name] and "999" not in found[name]
+    assert found["xgboost"] == ">=2"
 
 
 @pytest.mark.parametrize("platform", HOSTS)
