@@ -13,6 +13,9 @@ from pathlib import Path
 from grader.errors import GraderError
 from grader.sandbox.libraries import Libraries, Needs, needs_of
 
+#: What compilers read, and bytecode for `python -O`. Where the jail is copied, each file counts.
+_NEVER_OPENED = (".a", ".c", ".h", ".pxd", ".pyx", ".opt-1.pyc", ".opt-2.pyc")
+
 
 def build_jail(jail: Path, libraries: Libraries) -> None:
     """Every library keeps its path, so that the warm interpreter can go on importing."""
@@ -75,10 +78,15 @@ def _files(root: Path, hidden: set[str]) -> Iterator[str]:
                 target = Path(file).resolve()
                 if target.is_file() and not any(map(target.is_relative_to, hidden)):
                     yield file
-            elif f"{real}/{name}" not in hidden:
+            elif f"{real}/{name}" not in hidden and not name.endswith(_NEVER_OPENED):
                 yield file
 
 
 def _used(folder: str, name: str) -> bool:
-    """Libraries' own tests are half of their bulk. Only `numpy.testing` imports any."""
+    """Libraries' own tests are half of their bulk. Only `numpy.testing` imports any.
+
+    IPython brings thousands of type stubs, for completing names as they are typed.
+    """
+    if name == "typeshed" or name.endswith("-stubs"):
+        return False
     return name not in ("test", "tests") or folder.endswith("numpy/_core")
