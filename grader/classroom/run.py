@@ -13,6 +13,7 @@ from msgspec import Struct
 from tqdm import tqdm
 
 from grader.classroom.grading.bench import Graded, Setup, engine_digest, our_fault
+from grader.classroom.grading.lacking import lacked_by
 from grader.classroom.grading.pool import LocalPool, Pool, as_finished
 from grader.classroom.lms.download import READ_ERRORS, open_download, pack
 from grader.classroom.lms.gradebook import Gradebook
@@ -84,10 +85,17 @@ def run_class(folder: ClassFolder, settings: Settings, workers: Workers) -> Over
         setup = Setup(course.folder, assignment.id, data, workers.trust, private)
         local = stack.enter_context(closing(LocalPool(setup, workers.count)))
         grading = _Grading(folder, digest)
-        changed = [each for each in sorting.hand_ins if not grading.is_done(each, headings)]
+        is_done = [grading.is_done(each, headings) for each in sorting.hand_ins]
+        lacks = [_lacks(each, headings) for each in sorting.hand_ins]
         pool: Pool = local
-        if changed and workers.scheduler:
+        if workers.scheduler and (any(lacks) or not all(is_done)):
             pool = stack.enter_context(closing(_cluster(workers, assignment, folder)))
+        added = pool.installed(set[str]().union(*lacks)) if any(lacks) else set()
+        changed = [
+            hand_in
+            for hand_in, done, lacked in zip(sorting.hand_ins, is_done, lacks, strict=True)
+            if not done or lacked & added
+        ]
         grading.grade(changed, pool)
 
         marker = ClassMarker(assignment, digest, chosen, policy)
@@ -166,10 +174,16 @@ class _Grading:
             yield hand_in, 0, settled
 
     def _store(self, hand_in: HandIn, outcome: Graded) -> None:
+        lacks = lacked_by(outcome.result)
         for student in hand_in.students:
             self.failures += outcome.retry
             fields = msgspec.structs.asdict(outcome)
-            self._folder.write(Record(student=student, grader=self._digest, **fields))
+            self._folder.write(Record(student=student, grader=self._digest, lacks=lacks, **fields))
+
+
+def _lacks(hand_in: HandIn, headings: dict[str, Heading]) -> set[str]:
+    known = (headings[student.id] for student in hand_in.students if student.id in headings)
+    return {module for heading in known for module in heading.lacks}
 
 
 def _open_questions(

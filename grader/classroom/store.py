@@ -49,6 +49,7 @@ class Heading(Struct, kw_only=True):
     grader: str  # a digest of the rubric, the data and the engine
     problem: str = ""  # why there is no result
     retry: bool = False  # the fault was ours
+    lacks: list[str] = []  # the modules that checks wait for, which were not installed
 
 
 class Record(Heading, kw_only=True):

@@ -106,7 +106,8 @@ def _print(overview: Overview, out: Path, folder: ClassFolder) -> None:
     )
     notes = [f"{s.label}: {' '.join(s.notes)}" for s in urgent if s.notes]
     strays = [f"No known owner, so not graded: {path}" for path in overview.unattributed]
-    for group in (notes, strays, overview.warnings):
+    libraries = [notice for notice, _ in overview.missing_libraries()]
+    for group in (notes, strays, libraries, overview.warnings):
         lines += [f"  {printable(line, 300)}" for line in group[:_LISTED]]
         if group[_LISTED:]:
             lines.append(f"  ... and {len(group) - _LISTED} more on the class page.")

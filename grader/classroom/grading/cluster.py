@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from distributed import Client, Worker, WorkerPlugin, get_worker
 
+from grader.classroom.grading import lacking
 from grader.classroom.grading.bench import Bench, Setup, engine_digest
 from grader.errors import GraderError, UsageError
 from grader.files import write_atomically
@@ -48,6 +49,16 @@ class Cluster:
 
     def grade(self, name: str, content: bytes) -> Future[bytes]:
         return cast("Future[bytes]", self._executor.submit(_grade, self._name, (name, content)))
+
+    def installed(self, modules: set[str]) -> set[str]:
+        """A worker that is yet to join may have any of them."""
+        try:
+            answers = self._client.run(lacking.installed, modules)
+        except Exception as error:  # whatever a worker raised
+            raise GraderError(
+                f"Cannot ask the Dask workers for their libraries: {error}"
+            ) from error
+        return set[str]().union(*answers.values()) if answers else modules
 
     def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone

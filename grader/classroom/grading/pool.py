@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.connection import wait as wait_for_input
 from typing import Protocol, TypeVar
 
+from grader.classroom.grading import lacking
 from grader.classroom.grading.bench import Bench, Setup
 
 Tag = TypeVar("Tag")
@@ -29,6 +30,9 @@ class Pool(Protocol):
 
     def grade(self, name: str, content: bytes) -> Future[bytes]:
         """Run `Bench.grade` on some worker."""
+
+    def installed(self, modules: set[str]) -> set[str]:
+        """Those of the modules that a worker may have."""
 
     def close(self) -> None: ...
 
@@ -68,6 +72,9 @@ class LocalPool:
 
     def grade(self, name: str, content: bytes) -> Future[bytes]:
         return self.submit(_grade, name, content)
+
+    def installed(self, modules: set[str]) -> set[str]:
+        return lacking.installed(modules)
 
     def submit(self, function: Callable[..., Value], *arguments: object) -> Future[Value]:
         if self._executor:

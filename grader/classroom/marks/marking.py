@@ -6,7 +6,7 @@ import difflib
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from grader.classroom.marks.policy import Policy
 from grader.classroom.marks.staff import DEDUCTION, LATE, Request, StaffMark
@@ -235,7 +235,7 @@ class _Marking:
         elif other is mark and score != item.score:
             changed = f"Changed from {points(item.score)} to {points(score)}."
             item.comment = f"{changed} {item.comment}".strip()
-        item.score = score
+        item.score, item.library = score, UNSET
         item.status = "passed" if score == item.max_score else "partial" if score else "failed"
 
     def _check_range(self, mark: StaffMark, value: float, limit: float) -> None:

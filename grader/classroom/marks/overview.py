@@ -7,12 +7,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from grader.classroom.grading.lacking import lacked_by
 from grader.classroom.marks.marking import STANDING_WORDS, Summary
 from grader.classroom.sheets import as_text, points, to_csv
 from grader.report.templating import environment
+from grader.report.wording import printable
 from grader.result import WAITING, Item, Result
 
 _BANDS = 10
+_TO_INSTALL = (
+    "It is not installed, so some of their checks are pending. If the handout allows it, install "
+    "it where they are graded (in Docker, with EXTRA_PACKAGES) and run again. Nobody else is "
+    "regraded."
+)
 
 
 @dataclass
@@ -38,10 +45,13 @@ class Overview:
         self.warnings: list[str] = []
         self._mistakes: dict[tuple[str, str], SharedError] = {}
         self._outputs: dict[tuple[str, str], SharedError] = {}
+        self._importers: dict[str, list[str]] = {}  # by the library that is not installed
 
     def add(self, result: Result, summary: Summary, link: str) -> None:
         student = summary.student.id
         self.summaries[student], self.links[student] = summary, link
+        for library in lacked_by(result):
+            self._importers.setdefault(library, []).append(student)
         for item in result.items:
             self._marked[item.id] += item.status not in WAITING
             self._passed[item.id] += item.status == "passed"
@@ -73,6 +83,14 @@ class Overview:
             if len({self.summaries[id].student.group or id for id in finding.students}) > 1:
                 distinct.setdefault((finding.target, *finding.students), finding)
         return sorted(distinct.values(), key=lambda finding: -len(finding.students))
+
+    def missing_libraries(self) -> list[tuple[str, list[str]]]:
+        """What to tell staff of each, and who imports it. The commonest is first."""
+        notices = []
+        for library, students in sorted(self._importers.items(), key=lambda pair: -len(pair[1])):
+            who = f"{len(students)} students import" if students[1:] else "1 student imports"
+            notices.append((f"{who} {printable(library, 60)}. {_TO_INSTALL}", students))
+        return notices
 
     def standings(self) -> Counter[str]:
         return Counter(summary.standing for summary in self.summaries.values())
