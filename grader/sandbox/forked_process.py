@@ -21,6 +21,10 @@ from grader.sandbox.outbox import Outbox
 
 MAX_THREADS = 64
 _PIPE_BYTES = 1 << 20  # how far a worker can get ahead of a busy judge
+_NO_ROOM = (
+    f"The grader's scratch disk is too full to give your code its {scratch.MAX_BYTES >> 20} MB. "
+    "Staff should free some space, or set TMPDIR to another disk, and grade again."
+)
 
 
 class Forker(Protocol):
@@ -52,6 +56,7 @@ class ForkedProcess:
         self._quota = quota
         self._where = signal.SIGTERM if interpreter else WHERE
         self._folder = os.urandom(12).hex()
+        self._path = f"{sandbox.home}/{self._folder}"
         self._pid: int | None = None
         self._running = True
         self._outbox: Outbox | None = None
@@ -117,12 +122,18 @@ class ForkedProcess:
     def excess(self) -> str | None:
         if self._threads() > MAX_THREADS:
             return f"Your code started more than {MAX_THREADS} threads."
-        if self._quota.exceeded(f"{self._sandbox.home}/{self._folder}"):
+        if self._quota.exceeded(self._path):
             return (
                 f"Your code filled its folder: it may write {scratch.MAX_BYTES >> 20} MB "
                 f"in {scratch.MAX_ENTRIES} files."
             )
+        if self._quota.has_filled_disk(self._path):  # the program may have caught the error
+            raise GraderError(_NO_ROOM)
         return None
+
+    def require_room(self) -> None:
+        if self._quota.is_beyond_disk(self._path):
+            raise GraderError(_NO_ROOM)
 
     def stop(self) -> tuple[int, bytes]:
         dump = self._ask_where()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import errno
+import math
 import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from grader.program import Program
@@ -59,24 +60,62 @@ def _unless_misnamed() -> Iterator[None]:
             raise
 
 
+class Usage(NamedTuple):
+    size: int
+    entries: int
+    files: int
+
+
 class Quota:
     def __init__(self, program: Program) -> None:
         files = _own_files(program)
         self._bytes = MAX_BYTES + sum(map(len, files.values()))
         self._entries = MAX_ENTRIES + sum(3 + path.count("/") for path in [*files, *program.data])
+        self._furnished = len(files)
 
     def exceeded(self, folder: str) -> bool:
-        size = 0
+        return self._usage(folder) is None
+
+    def is_beyond_disk(self, folder: str) -> bool:
+        """Whether the disk lacks room for the rest of the quota, so that a write may have failed.
+
+        It need not be full just now: a temporary file is removed when writing it fails.
+        """
+        size, entries = _room(folder)
+        usage = self._usage(folder) if size < self._bytes or entries < self._entries else None
+        return usage is not None and (
+            usage.size + size < self._bytes or usage.entries + entries < self._entries
+        )
+
+    def has_filled_disk(self, folder: str) -> bool:
+        """Whether the program has written a file within its quota, and no room is left at all."""
+        usage = None if all(_room(folder)) else self._usage(folder)
+        return usage is not None and usage.files > self._furnished
+
+    def _usage(self, folder: str) -> Usage | None:
+        """None if it is over the quota."""
+        size = count = files = 0
         try:
             for count, entry in enumerate(_entries(folder)):
                 if entry.is_file(follow_symlinks=False):
+                    files += 1
                     with suppress(FileNotFoundError):
                         size += entry.stat(follow_symlinks=False).st_size
                 if size > self._bytes or count > self._entries:
-                    return True
+                    return None
         except OSError:  # a folder that is unreadable or too deep could hide anything
-            return True
-        return False
+            return None
+        return Usage(size, count, files)
+
+
+def _room(folder: str) -> tuple[float, float]:
+    """The bytes and the entries that are free for workers. Some file systems count neither."""
+    try:
+        disk = os.statvfs(os.path.dirname(folder))
+    except OSError:  # gone with its server, as stopping the worker will find
+        return math.inf, math.inf
+    size = disk.f_bavail * disk.f_frsize
+    return size if disk.f_blocks else math.inf, disk.f_favail if disk.f_files else math.inf
 
 
 def _entries(folder: str) -> Iterator[os.DirEntry[str]]:

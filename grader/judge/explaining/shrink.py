@@ -42,7 +42,7 @@ def smallest_failure(trials: Trials, trial: Trial) -> Example:
     known, table = telling_failure(trial), trial.table
     if trial.problems[0] or trial.was_cut_short or table.seconds > SLOW_CASE * len(table.cases):
         return known
-    with suppress(OutOfTime, GraderError):  # neither may change the mark
+    with suppress(OutOfTime, GraderError, OSError):  # none may change the mark
         return min(filter(None, [_search(trials, trial), known]), key=_size)
     return known
 
