@@ -103,6 +103,9 @@ class _Subprocess:
     def excess(self) -> None:
         return None
 
+    def require_room(self) -> None:
+        pass
+
     def stop(self) -> tuple[int, bytes]:
         self._end()
         with open(self._dump, "rb") as dump:

@@ -98,6 +98,9 @@ class Process(Protocol):
     def excess(self) -> str | None:
         """Explains a limit, other than time, that it has gone over."""
 
+    def require_room(self) -> None:
+        """After a failed call: raise `GraderError` if a full disk of ours may be the reason."""
+
     def stop(self) -> tuple[int, bytes]:
         """End it. Gives its exit status, and `faulthandler`'s dump of where it was."""
 

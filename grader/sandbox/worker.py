@@ -193,6 +193,8 @@ class ProcessWorker:
         try:
             for call in calls:
                 reply = self._await_reply(talk, call, stand_ins)
+                if reply.fault:
+                    talk.process.require_room()
                 if reply.fault and reply.fault.ends_worker:
                     self._charge(talk, seconds)
                     self._retire()
@@ -201,6 +203,8 @@ class ProcessWorker:
                     talk.check(talk.process.clock(talk.clock), everything=True)
                 replies.append(reply)
         except _Ended as ended:
+            if ended.fault is None:  # writing to a mapped file on a full disk kills the process
+                talk.process.require_room()
             return [*replies, self._end(talk, seconds, ended.fault)]
         except Malformed as error:
             fault = Fault("crashed", f"Your code sent the grader something unusable ({error}).")

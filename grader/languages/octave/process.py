@@ -82,6 +82,9 @@ class Translator:
     def excess(self) -> str | None:
         return self._process.excess()
 
+    def require_room(self) -> None:
+        self._process.require_room()
+
     def stop(self) -> tuple[int, bytes]:
         return self._process.stop()
 
