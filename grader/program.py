@@ -15,7 +15,6 @@ Cause = Literal[
     "name",  # a name is undefined or does not parse, whatever the arguments are
     "library",  # it imports a library that is not installed here
     "removed",  # it uses what an older version of a library had
-    "disk",  # the disk that holds the scratch folders is full
     "keyboard",  # it waits for input or starts a debugger
     "memory",
 ]

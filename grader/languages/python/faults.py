@@ -56,8 +56,6 @@ def _cause(exception: BaseException, frames: list[Frame], loader: Loader) -> Cau
 
     if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):
         return "library"
-    if isinstance(exception, OSError) and exception.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "disk"
     if removals.explain(exception):
         return "removed"
     if isinstance(exception, TypeError | AttributeError) and not frames:
