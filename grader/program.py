@@ -15,9 +15,8 @@ Cause = Literal[
     "name",  # a name is undefined or does not parse, whatever the arguments are
     "library",  # it imports a library that is not installed here
     "removed",  # it uses what an older version of a library had
-    "disk",  # the disk that holds the scratch folders is full
     "download",  # it needs the network, or a shell command
-    "file",  # it needs a file or a folder that is not here
+    "file",  # it needs a file, a folder or room on the disk that is not here
     "figure",  # it draws with a library whose figures we cannot read
     "keyboard",  # it waits for input
     "debugger",

@@ -19,7 +19,7 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
-    "JOBLIB_MULTIPROCESSING": "0",
+    "JOBLIB_MULTIPROCESSING": "0",  # or `n_jobs=2` would try to start processes
     "MPLBACKEND": "Agg",
     "MPL_IGNORE_SYSTEM_FONTS": "1",
 }

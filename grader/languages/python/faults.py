@@ -73,8 +73,8 @@ def _cause(exception: BaseException, frames: list[Frame], loader: Loader) -> Cau
 
     if isinstance(exception, Unprovided | Refused):
         return exception.cause
-    if isinstance(exception, OSError) and exception.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "disk"
+    if isinstance(exception, OSError) and exception.errno == errno.EDQUOT:
+        return "file"  # unlike a full disk, a user's quota is something that the judge cannot see
     if removals.explain(exception):
         return "removed"
     if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):

@@ -1,4 +1,4 @@
-"""Adjusts the libraries that expect a screen, a browser or a socket."""
+"""Adjusts the libraries that expect a screen, a browser, a socket or /proc."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ def prepare() -> None:
     when_imported("tqdm.std", _stop_monitor)
     when_imported("tqdm.notebook", _print_progress)
     if sys.platform == "linux":
+        # scikit-learn would list its libraries from /proc, which a worker cannot read.
+        when_imported("threadpoolctl", lambda module: vars(module).update(_HAS_PROCFS=False))
         when_imported("asyncio.selector_events", _wake_through_pipe)
 
 
