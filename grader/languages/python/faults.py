@@ -43,9 +43,7 @@ _OTHER_PLOTTERS = ("altair", "bokeh", "holoviews", "plotly", "pygal", "turtle")
 def describe(exception: BaseException, loader: Loader) -> Fault:
     if isinstance(exception, Unavailable):
         fault = exception.fault
-        return (
-            exception.fault if is_hang else msgspec.structs.replace(exception.fault, cause="name")
-        )
+        return fault if fault.ends_worker else msgspec.structs.replace(fault, cause="name")
     frames = _frames(exception, loader)
     if isinstance(exception, NotImplementedError) and _raised_by_program(exception, loader):
         name = f"`{frames[-1].function}`" if frames[-1].function else "This"

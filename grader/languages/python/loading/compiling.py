@@ -5,6 +5,7 @@ import __future__
 
 import ast
 import copy
+import linecache
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +21,9 @@ class Compiler:
     def __init__(self, source: Source, among_python2: bool) -> None:
         """`among_python2` says that other graded files of the program are Python 2."""
         self._source = source
+        # For whatever asks for a line of the code, such as the explanation of an error.
+        lines = source.text.splitlines(keepends=True)
+        linecache.cache[source.filename] = (len(source.text), None, lines, source.filename)
         self.builtins: dict[str, Any] = {}
         self._legacy: Callable[[ast.stmt], ast.stmt] | None = None
         if source.accepts_python2:
