@@ -5,13 +5,17 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from grader.languages.python.loading.legacy import dialect, old_numpy, semantics
+import numpy as np
+
+from grader.languages.python.loading.legacy import libraries, old_python, semantics
+from grader.languages.python.loading.legacy.dialect import DIALECT, Dialect
 from grader.languages.python.loading.legacy.dialect import parse_either as parse_either
+from grader.languages.python.loading.legacy.survey import Survey
 
 
 def restore_libraries() -> None:
     """Give the libraries of this process what they have lost since. Called once, before loading."""
-    old_numpy.restore()
+    libraries.restore()
 
 
 class Legacy:
@@ -19,12 +23,17 @@ class Legacy:
 
     def __init__(self, body: list[ast.stmt], seems_python2: bool) -> None:
         """`seems_python2` says that this file, or another graded one, runs only on Python 2."""
-        python3 = dialect.needs_python3(body)
-        python2 = seems_python2 and not python3
-        self.builtins: dict[str, Any] = semantics.builtins(python2, python3)
-        self._rewriter = semantics.Rewriter(python2 and not dialect.asks_for_true_division(body))
+        dialect, survey = Dialect.of(body, seems_python2), Survey(body)
+        self.builtins: dict[str, Any] = semantics.HELPERS | old_python.LOST | {DIALECT: dialect}
+        if not dialect.is_python3:
+            self.builtins |= old_python.PYTHON2 if dialect.is_python2 else old_python.EITHER
+        # As builtins, the names that a star import has lost hide none of the file's own.
+        for module in survey.stars:
+            self.builtins |= libraries.starred(module)
+        if dialect.is_python2 and "scipy" in survey.stars:
+            self.builtins |= {"sum": np.sum, "any": np.any, "all": np.all}
+        self._rewriter = semantics.Rewriter(dialect, survey, body)
 
     def rewrite(self, statement: ast.stmt) -> ast.stmt:
         """It may change the statement in place, and keeps its line numbers."""
-        rewritten: ast.stmt = self._rewriter.visit(statement)
-        return rewritten
+        return self._rewriter.rewrite(statement)

@@ -7,8 +7,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-# Builtins such as `xrange` are supplied at run time, since their fixers add lines.
-_FIXERS = "print except raise exec ne repr numliterals paren has_key dict imports"
+# Builtins such as `xrange` and methods such as `has_key` are supplied at run time.
+_FIXERS = "print except raise exec ne repr numliterals paren imports"
+#: The start of the name of a parameter that was a tuple. The tuple's text follows, in hexadecimal.
+TUPLE = "_tuple_"
 
 
 @cache
@@ -33,8 +35,15 @@ def convert(text: str) -> str:
     except refusals as error:
         line = error.context[1][0] if hasattr(error, "context") else error.args[1][0]
         raise SyntaxError("invalid syntax", ("", line, 1, "")) from None
+    symbols = import_module("fissix.pygram").python_symbols
+    nested = (symbols.tfplist, symbols.vfplist)
+    for node in list(tree.pre_order()):
+        if node.type in (symbols.tfpdef, symbols.vfpdef) and node.parent.type not in nested:
+            _name_tuple(node)
     converted, line = [], 1
     for leaf in tree.leaves():
+        if leaf.type == import_module("fissix.pgen2.token").STRING:
+            leaf.value = _string(leaf.value)
         piece = str(leaf)
         line += piece.count("\n")
         # A fixer may have joined a statement's lines.
@@ -43,3 +52,21 @@ def convert(text: str) -> str:
             line += lost
         converted.append(piece)
     return "".join(converted)
+
+
+def _name_tuple(node: Any) -> None:
+    """Turn the parameter `(a, b)` into one name, from which the parsed tree can unpack it."""
+    first, *others = leaves = list(node.leaves())
+    name = TUPLE + "".join(leaf.value for leaf in leaves).encode().hex()
+    first.value = name
+    for leaf in others:
+        leaf.value = leaf.prefix = ""
+
+
+def _string(literal: str) -> str:
+    """Outside a Unicode string, `\\U` was no escape, as in a path on Windows."""
+    if literal[:2].lower() == "ur":
+        return literal[1:]
+    if literal[0] not in "'\"":
+        return literal
+    return re.sub(r"\\(.)", lambda escape: "\\" * (escape[1] in "uUN") + escape[0], literal)

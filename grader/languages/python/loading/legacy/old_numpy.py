@@ -1,97 +1,170 @@
-"""What NumPy has removed: explained to the student, or restored for a Python 2 assignment."""
+"""Indexing and arithmetic as NumPy 1.11 did them. Rewritten code calls these."""
 
 from __future__ import annotations
 
-import builtins
-import math
-import re
+import operator
+from collections.abc import MappingView
 from typing import Any
 
 import numpy as np
 
-_BUILTIN_ALIASES = ("int", "float", "bool", "complex", "object", "str")
-_RENAMED = {
-    "Inf": "inf",
-    "Infinity": "inf",
-    "infty": "inf",
-    "PINF": "inf",
-    "NaN": "nan",
-    "NAN": "nan",
-    "float_": "float64",
-    "complex_": "complex128",
-    "product": "prod",
-    "cumproduct": "cumprod",
-    "alltrue": "all",
-    "sometrue": "any",
-    "round_": "round",
-    "mat": "asmatrix",
-    "row_stack": "vstack",
-    "in1d": "isin",
-    "trapz": "trapezoid",
-    "rank": "ndim",
-}
-#: Name -> what to write instead, and what it was.
-_OTHERS: dict[str, tuple[str, object]] = {
-    "asscalar": ("x.item()", lambda array: array.item()),
-    "asfarray": ("np.asarray(x, dtype=float)", lambda array: np.asarray(array, dtype=float)),
-    "alen": ("len(x)", len),
-    "NINF": ("-np.inf", -math.inf),
-    "math": ("math", math),
-}
-_REMOVED = (
-    {name: (name, getattr(builtins, name)) for name in _BUILTIN_ALIASES}
-    | {old: (f"np.{new}", getattr(np, new)) for old, new in _RENAMED.items()}
-    | _OTHERS
-)
-_MISSING = re.compile(
-    r"module 'numpy' has no attribute '(\w+)'|`np\.(\w+)` was removed"
-    r"|cannot import name '(\w+)' from 'numpy'"
-)
-_NOT_A_SCALAR = "only 0-dimensional arrays can be converted"
+_FLOATS = (float, np.floating)
+_NUMPY = (np.ndarray, np.generic)
 
 
-def explain(error: BaseException) -> str | None:
-    """The change and its fix, if an older NumPy may have run the code that raised this."""
-    if isinstance(error, (AttributeError, ImportError)) and (found := _MISSING.match(str(error))):
-        name = found[1] or found[2] or found[3]
-        if name in _REMOVED:
-            return f"`np.{name}` was removed from NumPy. Write `{_REMOVED[name][0]}` instead."
-    if any(isinstance(e, TypeError) and _NOT_A_SCALAR in str(e) for e in (error, error.__cause__)):
-        return (
-            f"{str(error).rstrip('.')}. Since NumPy 2.4, an array of one element, such as a 1x1, "
-            "no longer counts as a number. If that is what you have, write `x.item()` for it."
-        )
-    return None
+def is_whole(value: Any) -> bool:
+    return value.dtype.kind in "iub" if isinstance(value, _NUMPY) else isinstance(value, int)
 
 
-def restore() -> None:
-    missing = {name: value for name, (_, value) in _REMOVED.items() if name not in vars(np)}
-    vars(np).update(missing)
-    np.__all__.extend(name for name in missing if name not in _BUILTIN_ALIASES)
+def is_boolean(value: Any) -> bool:
+    return value.dtype.kind == "b" if isinstance(value, _NUMPY) else isinstance(value, bool)
 
 
 def scalars(value: Any) -> Any:
     """The value, with arrays of one element turned into numbers."""
+    if isinstance(value, np.ndarray):
+        return value.item() if value.size == 1 else value
+    return type(value)(map(scalars, value)) if type(value) in (list, tuple) else value
+
+
+def integers(value: Any) -> Any:
+    """A shape or a count, with its floats cut down to integers."""
+    value = scalars(value)
     if type(value) in (list, tuple):
-        return type(value)(map(scalars, value))
-    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
+        return type(value)(map(integers, value))
+    return int(value) if isinstance(value, _FLOATS) else value
 
 
-class _Lenient:
-    """An array whose entries can be set from arrays of one element."""
+def array_of(rows: Any) -> Any:
+    """The array for a list that NumPy now refuses as ragged. Any other value is left alone."""
+    if type(rows) not in (list, tuple):
+        return rows
+    for attempt in (rows, scalars(rows)):
+        try:
+            array = np.array(attempt)
+        except ValueError:
+            continue
+        return rows if attempt is rows else array
+    array = np.empty(len(rows), dtype=object)
+    for place, row in enumerate(rows):
+        array[place] = row
+    return array
 
-    def __init__(self, array: Any) -> None:
-        self._array = array
+
+def get_item(container: Any, index: Any) -> Any:
+    try:
+        return container[index]
+    except (IndexError, TypeError):
+        if isinstance(container, MappingView):  # `keys()` and its kin were lists
+            return list(container)[index]  # type: ignore[call-overload]
+        if not isinstance(container, (np.ndarray, list, tuple, str, range)):
+            raise
+    return container[_old_index(container, index)]
+
+
+def get_at_quotient(container: Any, index: Any) -> Any:
+    """For an index that is a float only because `/` no longer rounds down."""
+    if isinstance(container, (list, tuple, str, range)):
+        index = _old_part(index)[0]
+    return get_item(container, index)
+
+
+def get_from_mode(container: Any, index: Any) -> Any:
+    """The mode of a vector was an array of one element."""
+    is_first = isinstance(container, np.generic) and type(index) is int and index == 0
+    return container if is_first else get_item(container, index)
+
+
+class Settable:
+    """An array or a list on the left of an assignment."""
+
+    __slots__ = ("_container",)
+
+    def __init__(self, container: Any) -> None:
+        self._container = container
 
     def __getitem__(self, index: Any) -> Any:
-        return self._array[index]
+        return get_item(self._container, index)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        try:
-            self._array[index] = value
-        except (TypeError, ValueError):
-            self._array[index] = scalars(value)
+        set_item(value, self._container, index)
 
 
-def lenient(container: Any) -> Any:
-    return _Lenient(container) if isinstance(container, np.ndarray) else container
+def set_item(value: Any, container: Any, index: Any) -> None:
+    """The value comes first, since an assignment evaluates it first."""
+    try:
+        container[index] = value
+        return
+    except (IndexError, TypeError, ValueError):
+        if not isinstance(container, (np.ndarray, list)):
+            raise
+    value = scalars(value) if isinstance(container, np.ndarray) else value
+    container[_old_index(container, index)] = value
+
+
+def _old_index(container: Any, index: Any) -> Any:
+    if not isinstance(container, np.ndarray):
+        return _position(index)
+    index = as_tuple(index)
+    parts = index if isinstance(index, tuple) else (index,)
+    return tuple(new for part in parts for new in _old_part(part))
+
+
+def _position(index: Any) -> Any:
+    """A list took an array of one integer, and never a float."""
+    if isinstance(index, slice):
+        return slice(*map(_position, (index.start, index.stop, index.step)))
+    return scalars(index) if is_whole(index) else index
+
+
+def _old_part(part: Any) -> tuple[Any, ...]:
+    if isinstance(part, slice):
+        ends = (part.start, part.stop, part.step)
+        return (slice(*(int(e) if isinstance(e, _FLOATS) else _position(e) for e in ends)),)
+    if isinstance(part, np.ndarray):  # a mask did not have to be as long as its axis
+        return part.nonzero() if is_boolean(part) and part.ndim == 1 else (part,)
+    if isinstance(part, list):
+        return (np.array(part).astype(int),)
+    return (int(part) if isinstance(part, _FLOATS) else part,)
+
+
+def as_tuple(index: Any) -> Any:
+    """A short list of sequences or slices had an entry for each axis."""
+    is_short = type(index) is list and len(index) <= 32
+    if is_short and any(isinstance(part, slice) or np.ndim(part) for part in index):
+        return tuple(index)
+    return index
+
+
+def subtract(left: Any, right: Any) -> Any:
+    try:
+        return left - right
+    except TypeError:
+        if is_boolean(left) and is_boolean(right):
+            return left ^ right
+        raise
+
+
+def negate(value: Any) -> Any:
+    is_mask = isinstance(value, _NUMPY) and is_boolean(value)
+    return ~value if is_mask else -value
+
+
+def power(base: Any, exponent: Any) -> Any:
+    try:
+        return base**exponent
+    except ValueError:
+        if not (is_whole(base) and is_whole(exponent)):
+            raise
+    result = np.float_power(base, exponent)
+    return result.astype(int) if result.ndim else result
+
+
+def multiply(left: Any, right: Any) -> Any:
+    """A list could be repeated by one of NumPy's floats, though not by Python's."""
+    return left * (int(right) if isinstance(right, np.floating) else right)
+
+
+def equals(left: Any, right: Any) -> Any:
+    """As the test of an `if`, an array was equal to neither None nor `[]`."""
+    return not isinstance(left, np.ndarray) and operator.eq(left, right)
