@@ -219,6 +219,13 @@ def test_a_worker_reports_a_removal_as_the_cause():
     )
 
 
+@pytest.mark.skipif(not is_installed("numpy", "2.4"), reason="needs NumPy 2.4")
+@pytest.mark.parametrize(("columns", "cause"), [(1, "removed"), (2, None)])
+def test_a_worker_tells_a_1x1_from_a_vector(columns, cause):
+    body = f"import numpy as np; return float(np.ones((1, 2)) @ np.ones((2, {columns})))"
+    assert reply_to(sandbox(), body).fault.cause == cause
+
+
 def test_neither_explaining_nor_restoring_imports_a_library():
     script = (
         "import ast, sys\n"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.languages.python.loading import syntax
+from grader.languages.python.loading.legacy.survey import Survey
 
 #: The builtin through which a running file's `Dialect` can be found.
 DIALECT = "__dialect__"
@@ -17,13 +18,16 @@ _OLD_NAMES |= {"execfile", "reduce", "cmp", "file"}
 _OLD_METHODS = {"iteritems", "itervalues", "iterkeys", "has_key"}
 _OLD_MODULES = {"cPickle", "StringIO", "cStringIO", "urllib2"}
 _OLD_ATTRIBUTES = {"maxint", "izip", "imap", "ifilter", "izip_longest"}
+_LIST_METHODS = {"append", "extend", "insert", "pop", "remove", "reverse", "sort"}
+_WANT_LISTS = {"array", "asarray", "argmax", "argmin", "max", "min", "mean", "sum"}
 _MAYBE_OLD = re.compile(
     "|".join(
         [
             rf"\b({'|'.join([*_OLD_NAMES, *_OLD_METHODS])}) *\(",
             *_OLD_MODULES,
             *_OLD_ATTRIBUTES,
-            r"\bcmp *=|(values|items)\(\)[\[.]|print *(>>|\(.*\) *[%.+])",
+            r"\bcmp *=|(values|items)\(\)[\[.)]|print *(>>|\(.*\) *[%.+])",
+            r"= *range\(|range\(.*\) *\+",
         ]
     )
 )
@@ -100,7 +104,29 @@ def _unpack_tuples(function: ast.FunctionDef | ast.Lambda, prefix: str) -> None:
 def _runs_only_on_python2(tree: ast.Module) -> bool:
     """Code that defines `xrange` for itself, or tries one import and then another, runs on both."""
     bound = {_bound_name(node) for node in ast.walk(tree)}
-    return any(_is_python2(node, bound) for node in _unguarded(tree))
+    nodes = list(_unguarded(tree))
+    return any(_is_python2(node, bound) for node in nodes) or _changes_a_range(tree, nodes)
+
+
+def _changes_a_range(tree: ast.Module, nodes: list[ast.AST]) -> bool:
+    """Whether a range is used as the list that it was."""
+    survey = Survey(tree.body)
+    return any(survey.is_range(changed) for node in nodes for changed in _used_as_lists(node))
+
+
+def _used_as_lists(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.Call) and syntax.last_name(node.func) == "shuffle":
+        # scikit-learn's function of that name makes a copy.
+        return node.args[:1] if "random" in ast.unparse(node.func) else []
+    if isinstance(node, ast.Attribute) and node.attr in _LIST_METHODS:
+        return [node.value]
+    if isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load):
+        return [node.value]
+    # An array may be added to a range, so only a sum of two lists tells.
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        is_list = isinstance(node.right, ast.List) or ast.unparse(node.right).startswith("range(")
+        return [node.left] if is_list else []
+    return []
 
 
 def _bound_name(node: ast.AST) -> str:
@@ -138,6 +164,8 @@ def _is_python2(node: ast.AST, bound: set[str]) -> bool:
         name = syntax.last_name(node.func)
         if name in ("sort", "sorted"):
             return name not in bound and any(keyword.arg == "cmp" for keyword in node.keywords)
+        if name in _WANT_LISTS and syntax.root_name(node.func) in ("np", "numpy"):
+            return any(map(_is_view, node.args))
         if isinstance(node.func, ast.Name):
             # A star import may bring a `reduce` or a `cmp` from anywhere.
             return name in _OLD_NAMES - bound - ({"reduce", "cmp"} if "*" in bound else set())

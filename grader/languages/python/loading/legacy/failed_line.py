@@ -18,11 +18,11 @@ import numpy as np
 
 from grader.languages.python.loading import syntax
 from grader.languages.python.loading.legacy import removed
-from grader.languages.python.loading.legacy.dialect import DIALECT, Dialect
+from grader.languages.python.loading.legacy.dialect import DIALECT, Dialect, parse_either
 
 # How far a statement is taken to reach above and below the line.
 _REACH = 5
-_TAKE_NUMBERS = {"float", "int", "complex"}
+_TAKE_NUMBERS = {"float", "int", "long", "complex", "round"}
 
 
 class FailedLine(NamedTuple):
@@ -57,7 +57,7 @@ class FailedLine(NamedTuple):
     def indexes_result_of(self, function: str) -> bool:
         """Whether the line indexes a call of the function, or a name that was set from one."""
         assignment = rf"(?m)^([\w, \t]+)=.*\b{function}\("
-        names = {function, *re.findall(r"\w+", " ".join(re.findall(assignment, self._file())))}
+        names = {function, *re.findall(r"\w+", " ".join(re.findall(assignment, self.file_text())))}
         return any(
             isinstance(node, ast.Subscript) and _origin(node) in names for node in self._nodes()
         )
@@ -95,19 +95,21 @@ class FailedLine(NamedTuple):
             return eval(ast.unparse(expression), {**self.frame.f_globals, **self.frame.f_locals})
         return None
 
-    def _file(self) -> str:
+    def file_text(self) -> str:
+        """The whole file, which the loader has put in `linecache`."""
         return "".join(linecache.getlines(self.frame.f_code.co_filename))
 
     def _nodes(self) -> Iterator[ast.AST]:
         """The nodes of the fewest lines around this one that parse. The whole file may not."""
-        lines = self._file().split("\n")
+        lines = self.file_text().split("\n")
         for above, below in sorted(product(range(_REACH), repeat=2), key=sum):
             window = lines[max(self.number - 1 - above, 0) : self.number + below]
             text = textwrap.dedent("\n".join(window))
             text = re.sub(r"^elif\b", "if", text)
             for ending in ("", "\n pass"):
                 with suppress(SyntaxError, ValueError):
-                    return ast.walk(ast.parse(text + ending))
+                    text += ending
+                    return ast.walk(parse_either(text, "")[0] if self.dialect else ast.parse(text))
         return iter(())
 
 

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from grader.languages.python.loading.hooks import when_imported
-from grader.languages.python.loading.legacy import removed
+from grader.languages.python.loading.legacy import old_python, removed
 
 
 def _folds(n: int, n_folds: int = 3, shuffle: bool = False, random_state: Any = None) -> list[Any]:
@@ -43,6 +43,7 @@ _REWRITTEN: dict[str, Any] = {
         np.exp(-0.5 * ((x - mean) / deviation) ** 2) / (deviation * math.sqrt(2 * math.pi))
     ),
     "sklearn.cross_validation.KFold": _folds,
+    "operator.div": old_python.divide,
     "string.join": lambda words, separator=" ": separator.join(words),
     "sys.setdefaultencoding": lambda encoding: None,
     "sets.Set": set,

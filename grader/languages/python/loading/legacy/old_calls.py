@@ -34,7 +34,7 @@ _COUNTS = {
     for name in names.split()
 }
 _COUNT_KEYWORDS = {"shape", "size", "num", "bins", "kth"}
-_STACKS = {"vstack", "hstack", "dstack", "column_stack", "row_stack", "stack"}
+_STACKS = {"vstack", "hstack", "dstack", "column_stack", "row_stack", "stack", "concatenate"}
 #: The functions that are most often given a list to make an array of.
 _TAKE_LISTS = {"array", "asarray", "matrix", "mat", "append", "sum", "mean", "std", "dot", "plot"}
 _TAKE_LISTS |= {"argmin", "argmax", "argsort", "amin", "amax", "min", "max", "exp", "log"}
@@ -61,8 +61,6 @@ def lenient(function: Callable[..., Any], /, *arguments: Any, **options: Any) ->
             raise
         name = function.__name__
         if (old := _old_function(function, arguments)) is None:
-            if name not in LENIENT:
-                raise
             old, (given, options) = function, _modern(function, name, list(arguments), options)
             arguments = tuple(given)
     return old(*arguments, **options)
@@ -151,14 +149,18 @@ def _modern(function: Any, name: str, arguments: list[Any], options: dict[str, A
             places = slice(1, 2)
         arguments[places] = map(integers, arguments[places])
         options = {k: integers(v) if k in _COUNT_KEYWORDS else v for k, v in options.items()}
-    elif name in _TAKE_LISTS:
-        arguments = [old_numpy.array_of(argument) for argument in arguments]
     elif name in ("flatten", "ravel") and is_method and arguments in ([0], [1]):
         arguments = ["F" if arguments[0] else "C"]
     elif name == "dump":
         arguments = list(map(_binary, arguments))
-    elif name in (*_STACKS, "sample") and arguments and np.iterable(arguments[0]):
+    elif name == "sample" and arguments and np.iterable(arguments[0]):
         arguments[0] = list(arguments[0])
+    elif name in _STACKS and arguments and np.iterable(arguments[0]):
+        if name != "concatenate" or isinstance(arguments[0], (list, tuple)):
+            arguments[0] = list(map(old_numpy.array_of, arguments[0]))
+        return arguments, options
+    if _library(function) in ("numpy", "matplotlib"):
+        arguments = list(map(old_numpy.array_of, arguments))
     return arguments, options
 
 

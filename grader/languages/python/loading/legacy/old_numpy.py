@@ -24,6 +24,8 @@ def scalars(value: Any) -> Any:
     """The value, with arrays of one element turned into numbers."""
     if isinstance(value, np.ndarray):
         return value.item() if value.size == 1 else value
+    if type(value) is dict:
+        return {key: scalars(part) for key, part in value.items()}
     return type(value)(map(scalars, value)) if type(value) in (list, tuple) else value
 
 

@@ -166,7 +166,7 @@ def _array_as_number(error: BaseException, text: str, line: FailedLine | None) -
     if line and (sizes := line.sizes_of_arrays_used_as_numbers()):
         if sizes != {1}:
             return None
-    elif line and line.dialect:  # then a 1x1 has been let through, so this is a vector
+    elif line and line.dialect and not line.file_text():  # a 1x1 would have been let through
         return None
     what = "The use of an array of one element, such as a 1x1, as a number"
     return _sentence(what, Removal("numpy", "2.4", "x.item()"))

@@ -48,6 +48,7 @@ numpy.{VisibleDeprecationWarning,ComplexWarning,AxisError,RankWarning}  2.0  =nu
 numpy.warnings  1.24  =warnings
 numpy.in1d  2.4  numpy.isin(numpy.ravel(x), y)
 numpy.trapz  2.4  =numpy.trapezoid
+numpy.row_stack  2.5  =numpy.vstack
 numpy.rank  1.18  =numpy.ndim
 numpy.asscalar  1.23  x.item()
 numpy.alen  1.23  =builtins.len
@@ -242,18 +243,21 @@ builtins  bytes-like object is required, not 'str'|must be str, not bytes|should
 # As `_NAMES`, for an assignment that accepts Python 2.
 _PYTHON2_NAMES = """
 sys.maxint  3.0  =sys.maxsize
-sys.setdefaultencoding  3.0  nothing
 os.getcwdu  3.0  =os.getcwd
 itertools.izip  3.0  =builtins.zip
 itertools.imap  3.0  =builtins.map
 itertools.ifilter  3.0  =builtins.filter
 itertools.izip_longest  3.0  =itertools.zip_longest
 itertools.ifilterfalse  3.0  =itertools.filterfalse
-operator.div  3.0  operator.truediv or operator.floordiv
+types.ListType  3.0  =builtins.list
+types.TupleType  3.0  =builtins.tuple
+types.DictType  3.0  =builtins.dict
+types.IntType  3.0  =builtins.int
+types.FloatType  3.0  =builtins.float
+types.StringType  3.0  =builtins.str
 string.{letters,lowercase,uppercase}  3.0  =string.ascii_*
 string.{lower,upper,split,strip,lstrip,rstrip,replace,find,count,maketrans}  3.0  =builtins.str.*
 string.{ljust,rjust,center,zfill}  3.0  =builtins.str.*
-string.join  3.0  separator.join(words)
 string.atoi  3.0  =builtins.int
 string.atof  3.0  =builtins.float
 cPickle  3.0  =pickle

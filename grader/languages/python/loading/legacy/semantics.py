@@ -7,6 +7,8 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from grader.languages.python.loading import syntax
 from grader.languages.python.loading.legacy import leaking, old_calls, old_numpy, old_python
 from grader.languages.python.loading.legacy.dialect import Dialect
@@ -135,9 +137,9 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         helper = self._operator(node)
+        formats = isinstance(node.op, ast.Mod) and self._survey.may_be_text(node.left)
         self.generic_visit(node)
-        text = isinstance(node.left, ast.Constant) and isinstance(node.left.value, str)
-        if isinstance(node.op, ast.Mod) and text and self._forgives:
+        if formats and self._forgives:
             node.right = _through(old_numpy.scalars, node.right, at=node.right)
         return _through(helper, node.left, node.right, at=node) if helper else node
 
@@ -206,6 +208,9 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign) -> ast.stmt:
         target, *others = node.targets
+        is_shape = isinstance(target, ast.Attribute) and target.attr == "shape"
+        if is_shape and self._may_be_old and _can_be_repeated(node):  # so this follows an error
+            node.value = _through(old_numpy.integers, node.value, at=node)
         if others or not isinstance(target, ast.Subscript) or not self._forgives:
             self.generic_visit(node)
             return node
@@ -254,7 +259,7 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node.func, ast.Name):
             name = self._survey.aliases.get(name, name)
         helper = self._caller(node, name) if self._may_be_old else None
-        wants_numbers = name in ("float", "int") or syntax.root_name(node.func) == "math"
+        wants_numbers = name in ("float", "int", "long") or syntax.root_name(node.func) == "math"
         gives_view = self._python2 and _gives_view(node)
         counts = name in ("range", "xrange") and any(map(self._is_quotient, node.args))
 
@@ -283,7 +288,8 @@ class Rewriter(ast.NodeTransformer):
         return visited
 
     def _is_starred(self, name: str) -> bool:
-        return bool(self._survey.stars) and not self._survey.binds(name)
+        """Whether the name may be NumPy's, through a star import."""
+        return bool(self._survey.stars) and name in np.__all__ and not self._survey.binds(name)
 
     def _caller(self, node: ast.Call, name: str) -> Callable[..., Any] | None:
         """The helper through which the call goes, if it needs one."""
@@ -298,6 +304,9 @@ class Rewriter(ast.NodeTransformer):
             return old_calls.python2
         if self._survey.is_from_math(node.func) and syntax.root_name(node.func) != "math":
             return old_calls.lenient  # a later import may have given the name to NumPy's function
+        is_numpy = syntax.root_name(node.func) in ("np", "numpy") or self._is_starred(name)
+        if is_numpy and any(map(self._survey.may_be_list, node.args)):
+            return old_calls.lenient
         is_list_method = name == "append" and len(node.args) == 1
         return old_calls.lenient if name in old_calls.LENIENT and not is_list_method else None
 

@@ -82,6 +82,13 @@ class Survey:
             return False
         return all(self._is_plain(part, assumed) for part in parts)
 
+    def is_range(self, node: ast.expr) -> bool:
+        """Whether this is a call of Python's `range`, or a name that is never anything else."""
+        values = self._values.get(node.id, [None]) if isinstance(node, ast.Name) else [node]
+        return not self.binds("range") and all(
+            isinstance(value, ast.Call) and ast.unparse(value.func) == "range" for value in values
+        )
+
     def may_be_none(self, node: ast.expr) -> bool:
         return any(_is_none(part) for part in self._sources(node, set()))
 
@@ -94,6 +101,10 @@ class Survey:
     def may_be_mode(self, node: ast.expr) -> bool:
         calls = (part for part in self._sources(node, set()) if isinstance(part, ast.Call))
         return any(syntax.last_name(part.func) == "mode" for part in calls)
+
+    def may_be_text(self, node: ast.expr) -> bool:
+        values = (part.value for part in self._held(node) if isinstance(part, ast.Constant))
+        return any(isinstance(value, str) for value in values)
 
     def may_be_list(self, node: ast.expr) -> bool:
         return any(isinstance(part, (ast.List, ast.ListComp)) for part in self._held(node))
