@@ -5,6 +5,10 @@ class UsageError(Exception):
     """The call or the submission is unusable. Exit status 2."""
 
 
+class EmptySubmission(UsageError):
+    """Nothing was handed in, as opposed to something that we cannot read."""
+
+
 class AssignmentError(UsageError):
     """An assignment is written wrongly; the message gives the file and line."""
 

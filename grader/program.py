@@ -81,6 +81,7 @@ class Program(Struct, kw_only=True):
     data: dict[str, str] = {}  # the course's data: file name -> path on the judge's side
     rules: list[Rule] = []
     python2: bool = False
+    prefers_python2: bool = False  # for the files that could be in either language
     whole: bool = False  # no top-level statement is abandoned for its time
     setbacks: Setbacks = field(default_factory=Setbacks)
 

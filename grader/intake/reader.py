@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
-from grader.errors import UsageError
+from grader.errors import EmptySubmission, UsageError
 from grader.intake import containers, kinds, limits
 from grader.intake.containers import Member
 from grader.intake.definitions import beyond_python
@@ -73,7 +73,7 @@ class _Reader:
         path = self.name.rpartition("/")[2]
         kind = kinds.kind_of(path)
         if size == len(head) and not head.strip():
-            raise UsageError(f"{self.name} is empty.")
+            raise EmptySubmission(f"{self.name} is empty.")
         if form := kinds.archive_format(path, head):
             self._take_archive(form, stream, path, "", 1)
         elif head.startswith(b"%PDF"):
@@ -215,11 +215,9 @@ class _Reader:
             raise next(iter(self._unreadable.values()))
         if not code and not write_ups:
             found = _listed([*code, *data, *self._left_out, *(f"a link, {p}" for p in links)])
-            raise UsageError(
-                f"{self.name} holds no code and no write-up, only {found}."
-                if found
-                else f"{self.name} is empty."
-            )
+            if not found:
+                raise EmptySubmission(f"{self.name} is empty.")
+            raise UsageError(f"{self.name} holds no code and no write-up, only {found}.")
         notes = self._notes[:20] + list(map(str, self._unreadable.values()))[:20]
         if links:
             notes.append(f"Did not follow links: {_listed(links)}.")

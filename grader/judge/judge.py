@@ -14,6 +14,7 @@ from grader.judge.explaining.advice import advise
 from grader.judge.explaining.evidence import illustrate
 from grader.judge.explaining.explainer import Explainer
 from grader.judge.explaining.hiding import conceal
+from grader.judge.explaining.reading import fairest_reading
 from grader.judge.explaining.trials import Trials
 from grader.judge.marking.rules import mark, new_item
 from grader.judge.running.runner import Runner, describe_error
@@ -76,7 +77,7 @@ class Judge:
         self.runner.prepare(student)
         try:
             with np.errstate(all="ignore"):  # a student's numbers may overflow in a comparison
-                yield Explainer(Trials(self.runner, student), submission)
+                yield Explainer(fairest_reading(Trials(self.runner, student)), submission)
         finally:
             self.runner.release()
 

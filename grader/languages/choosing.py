@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from grader.languages.language import Filler, Language
 from grader.languages.octave import language as octave
 from grader.languages.python import language as python
@@ -31,14 +29,9 @@ def find(assignment: Assignment, files: dict[str, bytes]) -> Outline:
 
 
 def start_worker(
-    assignment: Assignment,
-    sandbox: Sandbox,
-    files: dict[str, bytes],
-    megabytes: int,
-    setbacks: Setbacks | None = None,
+    assignment: Assignment, sandbox: Sandbox, in_python: Program, megabytes: int
 ) -> Worker:
-    in_python = replace(python.part(assignment, files), setbacks=setbacks or Setbacks())
-    worker = python.load(in_python, sandbox, megabytes)
+    files, worker = in_python.files, python.load(in_python, sandbox, megabytes)
     try:
         other = _other_language(assignment, files, lambda: worker.outline)
     except BaseException:

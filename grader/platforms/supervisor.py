@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.errors import GraderError, UsageError
+from grader.errors import EmptySubmission, GraderError, UsageError
 from grader.intake import read_submission
 from grader.platforms.platform import COURSE, Job, Platform, is_prose
 from grader.result import Item, Result, Status
@@ -86,7 +86,8 @@ def _grade(
         except UsageError as error:
             if isinstance(error.__cause__, PermissionError):
                 raise GraderError(error) from error
-            return unfinished(job, "missing", f"Nothing could be graded: {error}")
+            status: Status = "missing" if isinstance(error, EmptySubmission) else "pending"
+            return unfinished(job, status, f"Nothing could be graded: {error}")
         with closing(Judge(assignment, sandbox)) as judge:
             judge.on_item, judge.runner.megabytes = send, job.worker_megabytes
             result = judge.grade(submission)

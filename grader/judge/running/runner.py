@@ -240,9 +240,11 @@ class Runner:
             return self._sessions[slot]
         session = None
         if program.files is not None:
-            first = self._sessions.get((program.digest, b""))
-            known = first.worker.setbacks if first else None
-            worker = start_worker(assignment, self.sandbox, program.files, self.megabytes, known)
+            work = assignment.program(program.files)
+            work.prefers_python2 = program.prefers_python2
+            if first := self._sessions.get((program.digest, b"")):
+                work.setbacks = first.worker.setbacks
+            worker = start_worker(assignment, self.sandbox, work, self.megabytes)
             session = Session(assignment, worker, self.budget)
             session.pictures = self.pictures and not purpose
         elif self._has_solution:

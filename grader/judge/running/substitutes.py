@@ -25,14 +25,15 @@ class Subject(Struct, frozen=True, eq=False):
     digest: bytes
     files: dict[str, bytes] | None = None
     edits: Variant = ()
+    prefers_python2: bool = False
 
     @property
     def is_submission(self) -> bool:
         return self.files is not None
 
     @staticmethod
-    def submission(files: dict[str, bytes]) -> Subject:
-        return Subject(digest(files), files)
+    def submission(files: dict[str, bytes], *, prefers_python2: bool = False) -> Subject:
+        return Subject(digest(files, prefers_python2), files, prefers_python2=prefers_python2)
 
     @staticmethod
     def solution(edits: Variant = ()) -> Subject:

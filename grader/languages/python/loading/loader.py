@@ -31,6 +31,8 @@ class Loader:
         self._patches = self._runtime.patches
         self._resolved: dict[str, Any] = {}
         self.outline = outlining.outline(files, self._finder)
+        if program.prefers_python2:
+            self.outline.notes.append("Read your code as Python 2, in which it passes more checks.")
         rules.examine(self.outline, program.rules, files, self._finder)
 
     def resolve(self, name: str) -> Any:

@@ -291,7 +291,11 @@ class Module:
     def _restore_definitions(self) -> None:
         """A try-out such as `sigmoid = sigmoid(z)` must not take a function away from its users."""
         names = self.globals.keys() & vars(builtins) - self.source.pinned.keys()
-        hidden = {name: vars(builtins)[name] for name in names if not name.startswith("_")}
+        hidden = {
+            name: self._builtins.get(name, vars(builtins)[name])
+            for name in names
+            if not name.startswith("_")
+        }
         for name, definition in (hidden | self._defined).items():
             value = self.globals.get(name)
             if value is not definition and (

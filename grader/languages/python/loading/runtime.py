@@ -26,7 +26,7 @@ class Runtime:
 
     def __init__(self, program: Program, files: Files, finder: Finder, host: Host) -> None:
         self.finder = finder
-        self.among_python2 = any(
+        self.among_python2 = program.prefers_python2 or any(
             home.source.is_python2 for home in finder.homes.values() if not home.unwritten
         )
         if program.python2:

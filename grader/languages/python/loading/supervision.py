@@ -121,7 +121,7 @@ class Supervisor:
         while frame and not self._is_own(frame.f_code.co_filename):
             if frame.f_code.co_filename.startswith("<frozen importlib"):
                 return
-            if str(frame.f_globals.get("__name__")).startswith(f"{__package__}."):
+            if frame.f_globals.get("__package__") == __package__:
                 return
             frame = frame.f_back
         if attempt.is_patient:

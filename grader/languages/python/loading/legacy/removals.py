@@ -39,7 +39,7 @@ def explain(error: BaseException) -> str | None:
             text = str(link)
         except Exception:  # the program's own `__str__`
             continue
-        for recognise in (_name, _keyword, _message, _array_as_number, _random, _changed_call):
+        for recognise in _RECOGNISERS:
             if explanation := recognise(link, text, line):
                 return explanation
     return None
@@ -214,6 +214,24 @@ def _changed_call(error: BaseException, text: str, line: FailedLine | None) -> s
     if is_python2 and _NOT_AN_INTEGER.match(text) and not _passed_through("_xrange", error):
         return _sentence("The use of a float as a count", Removal("numpy", "1.12", "int(x)"))
     return None
+
+
+def _scope(error: BaseException, text: str, line: FailedLine | None) -> str | None:
+    """In Python 2, more variables outlived the code that set them."""
+    found = re.search(r"'(\w+)'", text) if isinstance(error, NameError) else None
+    if not (found and line and line.dialect and line.dialect.is_python2):
+        return None
+    name = found[1]
+    setters = rf"\bexcept .*(,| as) *{name} *:|\[.*\bfor .*\b{name}\b.* in |\bexec\b.*\b{name} *="
+    if not re.search(setters, line.file_text()):
+        return None
+    return (
+        f"Since Python 3.0, `{name}` does not outlive the `except`, `exec` or comprehension that "
+        "sets it. Assign it in a statement of its own."
+    )
+
+
+_RECOGNISERS = (_name, _keyword, _message, _array_as_number, _random, _changed_call, _scope)
 
 
 def _passed_through(function: str, error: BaseException) -> bool:
