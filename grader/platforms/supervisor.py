@@ -51,11 +51,14 @@ def supervise(job: Job, platform: Platform, folder: Path, home: Path) -> Result:
 
 def unfinished(job: Job, status: Status, reason: str, done: Sequence[Item] = ()) -> Result:
     """Keep what is done, and give the other automatic checks this status."""
-    rest = [
-        item if is_prose(item) else replace(item, status=status, message=reason)
-        for item in job.blank.items[len(done) :]
+    marked = {item.id: item for item in done}
+    items = [
+        marked.get(
+            item.id, item if is_prose(item) else replace(item, status=status, message=reason)
+        )
+        for item in job.blank.items
     ]
-    return replace(job.blank, items=[*done, *rest], notes=[reason], adjustments=[]).tally()
+    return replace(job.blank, items=items, notes=[reason], adjustments=[]).tally()
 
 
 def _judge(job: Job, platform: Platform, folder: Path, home: Path, outbox: Connection) -> None:
