@@ -26,9 +26,12 @@ def weights_and_data(rng: np.random.Generator, n: int, d: int) -> tuple[Array, A
     data = rng.normal(size=(n, d))
     weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
     weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
-    distances = np.abs(np.c_[data, np.ones(n)] @ weights)
-    assume(distances.min() > 0.01 and distances.max() < 4 and weights[:-1].any())
-    return weights, data
+    assume(weights[:-1].any())
+    while True:  # row by row, since a large draw is seldom suitable as a whole
+        distances = np.abs(data @ weights[:-1, 0] + weights[-1])
+        if not (unsuitable := (distances <= 0.01) | (distances >= 4)).any():
+            return weights, data
+        data[unsuitable] = rng.normal(size=(unsuitable.sum(), d))
 
 
 @recipe(n=range(3, 40))

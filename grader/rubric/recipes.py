@@ -15,6 +15,8 @@ from grader.errors import AssignmentError, GraderError
 
 REDRAWS = 1000
 HANDOUT_EVERY = 5  # one case in this many has the handout's own sizes
+LARGE = 2000  # numbers in a case
+MOST_LARGE_CASES = 2  # at the handout's sizes, since code with loops is slow on them
 
 
 class Case(Struct, eq=False):
@@ -86,17 +88,39 @@ class Recipe:
         rng = np.random.default_rng(chooser.getrandbits(64))
         simplest = {name: values[0] for name, values in self.choices.items()}
         yield self.round_case(simplest, chooser.getrandbits(31), reference)
+        large = 0
         for index in count(1):
-            parameters = {name: chooser.choice(values) for name, values in self.choices.items()}
-            if index % HANDOUT_EVERY == 1:
-                parameters.update(self.handout)
-            yield Case(parameters, self._draw(rng, parameters, reference), chooser.getrandbits(31))
+            is_handout = index % HANDOUT_EVERY == 1 and large < MOST_LARGE_CASES
+            case = self._case(self.handout if is_handout else {}, chooser, rng, reference)
+            size = sum(arg.size for arg in case.args if isinstance(arg, np.ndarray))
+            large += is_handout and size > LARGE
+            yield case
+
+    def cases_with(
+        self, fixed: Mapping[str, Any], seed: str, reference: Callable[[], Any]
+    ) -> Iterator[Case]:
+        """Endless other cases, in which these parameters have these values."""
+        chooser = random.Random(f"{seed}/{self.name}/{sorted(fixed)}")
+        rng = np.random.default_rng(chooser.getrandbits(64))
+        while True:
+            yield self._case(fixed, chooser, rng, reference)
 
     def round_case(
         self, parameters: dict[str, Any], seed: int, reference: Callable[[], Any]
     ) -> Case:
         rng = _RoundNumbers(np.random.PCG64(seed))
         return Case(parameters, self._draw(rng, parameters, reference), seed)
+
+    def _case(
+        self,
+        fixed: Mapping[str, Any],
+        chooser: random.Random,
+        rng: np.random.Generator,
+        reference: Callable[[], Any],
+    ) -> Case:
+        parameters = {name: chooser.choice(values) for name, values in self.choices.items()}
+        parameters.update(fixed)
+        return Case(parameters, self._draw(rng, parameters, reference), chooser.getrandbits(31))
 
     def _draw(
         self, rng: np.random.Generator, parameters: dict[str, Any], reference: Callable[[], Any]

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import pytest
 
 from tests.support.courses import grade_work, write_course
@@ -65,6 +67,59 @@ def test_code_that_is_right_at_the_handouts_sizes_gets_part_marks(course):
     item = item_for(course, "columns = columns.reshape(4)")
     assert (item.status, item.score) == ("partial", 2)
     assert "d = 4" in item.diagnosis
+
+
+@pytest.fixture(scope="module")
+def large_course(tmp_path_factory):
+    """The handout's sizes are large, and `g` has only a property, with few cases."""
+    solution = "def f(X): return X.mean(axis=0)\ndef g(X): return X - X.mean(axis=0)"
+    rubric = """
+        code.function("f", {"means": vector}); code.function("g", {"centred": matrix})
+
+        @recipe(n=range(3, 9), d=range(2, 8), handout={"n": 300, "d": 10})
+        def table(rng, n, d):
+            return rng.normal(size=(n, d))
+
+        part = hw.question("1", "Q")
+        part.matches("f", table, points=4)
+
+        @part.holds("g", table, points=2, cases=3)
+        def is_centred(student, X):
+            "Each column has mean 0."
+            expect(student.g(X).mean(axis=0), np.zeros(X.shape[1]))
+    """
+    return write_course(tmp_path_factory.mktemp("course"), solution, rubric)
+
+
+@pytest.mark.parametrize(
+    ("means", "says"),
+    [
+        ("X.sum(axis=0) / 300", "when n = 300, as"),
+        ("X.mean(axis=0).reshape(10)", "when d = 10, as"),
+        ("X.reshape(300, 10).mean(axis=0)", "when n = 300 and d = 10, as"),
+    ],
+)
+def test_only_the_sizes_that_matter_are_named_in_comparisons_and_properties(
+    large_course, means, says
+):
+    for target, body, half in (("f", means, 2), ("g", f"X - {means}", 1)):
+        source = f"def {target}(X): return {body}"
+        [item] = grade_work(large_course, source, only=[target]).items
+        assert (item.status, item.score) == ("partial", half)
+        assert says in item.diagnosis
+
+
+@pytest.mark.parametrize("means", ["X.reshape(300, 10)[0]", "X.mean(axis=0) * (X[0, 0] > -0.5)"])
+def test_code_that_is_wrong_at_the_handouts_sizes_too_gets_nothing(large_course, means):
+    source = f"def f(X): return {means}\ndef g(X): return X - {means}"
+    assert not any(
+        item.mistake == "handout-only" for item in grade_work(large_course, source).items
+    )
+
+
+def test_only_two_cases_have_the_handouts_sizes_if_those_are_large(large_course):
+    recipe = large_course.assignment("tiny").checks[0].recipe
+    assert sum(len(case.args[0]) == 300 for case in islice(recipe.cases("a", None), 100)) == 2
 
 
 @pytest.mark.parametrize(

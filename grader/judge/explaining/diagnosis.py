@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from grader.judge.explaining import relations
+from grader.judge.explaining import handout, relations
 from grader.judge.explaining.trials import Trial, Trials, conventions
 from grader.judge.marking.facts import Diagnosis
 from grader.judge.running.runner import NOTHING
@@ -60,14 +60,22 @@ class Diagnoses:
             if not all(peer.passed for peer in peers):
                 return self._inherit(trial, peers)
             peers = trials.of_target(target, "property", trial.replacing)
-        known = self._known_mistake(trial, peers)
-        return known or relations.find(trial, trials.assignment.targets[target])
+        return (
+            self._known_mistake(trial, peers)
+            or relations.find(trial, trials.assignment.targets[target])
+            or handout.find(trials, trial)
+            or relations.find_condition(trial)
+        )
 
     def _inherit(self, trial: Trial, comparisons: list[Trial]) -> Diagnosis | None:
         """A property fails for the comparisons' reason, if that mistake breaks it too."""
-        for diagnosis in filter(None, map(self.of, comparisons)):
+        found = [self.of(each) for each in comparisons if not each.passed]
+        for diagnosis in filter(None, found):
             if diagnosis.mistake is None:
-                return diagnosis
+                # Part marks say that it is right somewhere, so every output must be right there.
+                if not diagnosis.credit or all(each and each.credit for each in found):
+                    return diagnosis
+                continue
             table = self._runner.run(Subject.solution(diagnosis.variant), trial.check)
             if any(outcome.problem for outcome in table.outcomes):
                 return diagnosis

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
@@ -17,7 +17,6 @@ from grader.values.compare import difference
 from grader.values.failure import Failure
 from grader.values.forms import Array
 
-HANDOUT_CREDIT = 0.5
 ENOUGH_VALUES = 4  # fewer different numbers than this fit some relation by chance
 CHANCE = 1e-4  # how unlikely a pattern of passed cases must be before it is named
 
@@ -36,10 +35,8 @@ class Pair(NamedTuple):
 
 
 def find(trial: Trial, target: Target) -> Diagnosis | None:
-    """The first relation that holds in every case."""
-    if not trial.expected:
-        return _by_parameters(trial)
-    return _by_order(trial, target) or _by_values(trial) or _by_parameters(trial)
+    """The first relation between the outputs that holds in every case."""
+    return (_by_order(trial, target) or _by_values(trial)) if trial.expected else None
 
 
 def _by_order(trial: Trial, target: Target) -> Diagnosis | None:
@@ -171,39 +168,18 @@ def _pairs(trial: Trial, name: str) -> list[Pair] | None:
     return pairs
 
 
-def _by_parameters(trial: Trial) -> Diagnosis | None:
+def find_condition(trial: Trial) -> Diagnosis | None:
     """Right for some sizes or constants and not for others."""
     passed = [problem is None for problem in trial.problems]
-
-    def split(test: Callable[[dict[str, Any]], bool]) -> tuple[list[bool], list[bool]]:
-        marks = list(
-            zip((test(case.parameters) for case in trial.table.cases), passed, strict=True)
-        )
-        return [ok for met, ok in marks if met], [ok for met, ok in marks if not met]
-
-    def explains(inside: list[bool], outside: list[bool]) -> bool:
-        if len(inside) < 2 or not all(inside) or not outside:
-            return False
-        return (sum(outside) / len(outside)) ** len(inside) < CHANCE
-
-    handout = trial.check.recipe.handout
-    for fixed in (*({name: value} for name, value in handout.items()), handout):
-        if fixed and explains(*split(_equals(fixed))):
-            values = " and ".join(f"{name} = {value}" for name, value in fixed.items())
-            text = (
-                f"This is right when {values}, as in the handout, but not for other values. "
-                "Take sizes and constants from the arguments."
-            )
-            return Diagnosis("handout-only", text, HANDOUT_CREDIT)
+    if sum(passed) < 2 or math.comb(len(passed), sum(passed)) * CHANCE <= 1:
+        return None
     for words, test in _conditions(trial):
-        inside, outside = split(test)
-        odds = math.comb(len(passed), len(inside))
-        if explains(inside, outside) and not any(outside) and odds * CHANCE > 1:
+        if [test(case.parameters) for case in trial.table.cases] == passed:
             return Diagnosis("some-sizes", f"This is right only when {words}.")
     return None
 
 
-def _equals(fixed: Any) -> Callable[[dict[str, Any]], bool]:
+def has_values(fixed: Mapping[str, Any]) -> Callable[[dict[str, Any]], bool]:
     return lambda parameters: all(parameters[name] == value for name, value in fixed.items())
 
 
@@ -217,7 +193,7 @@ def _conditions(trial: Trial) -> Iterator[tuple[str, Callable[[dict[str, Any]], 
         return
     sizes = [name for name, value in good[0].items() if type(value) is int]
     for name, value in good[0].items():
-        yield f"{name} = {value}", _equals({name: value})
+        yield f"{name} = {value}", has_values({name: value})
     for a, b in combinations(sizes, 2):
         for words, low, high in (("=", 0, 0), (">", 1, math.inf), ("<", -math.inf, -1)):
             yield f"{a} {words} {b}", _between(a, b, low, high)
