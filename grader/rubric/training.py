@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 
-from grader.figures.data import Series
+from grader.figures.data import Axes, Series
 from grader.program import Watched
 from grader.values.compare import expect
-from grader.values.failure import Failure, defer, require
+from grader.values.failure import Failure, Problem, defer, require
 from grader.values.forms import Array, column, matrix, scalar, sequence
 
 LOOK_AHEAD = 4  # a loop may also measure its loss on other data between two steps
+PLAIN_SHARE = 0.1  # of the moves; with momentum, the first few follow the gradient too
+TRACED = 3  # steps in a row that a curve must show
 RERUNS = 5
 DEVIATIONS = 6
 ROUNDING = 0.006  # of a number that is typed to two decimal places
@@ -29,7 +34,7 @@ class Iterate(Struct):
     data: Array
     targets: Array
     settings: Any
-    loss: float
+    loss: float  # NaN if it is not a finite number
     gradient: Array
     rate: float = 0.0  # of the step against this gradient: negative if uphill, 0 if none was seen
 
@@ -49,20 +54,74 @@ class Descent(Struct):
     # Where it may have ended: the last call may be for a step, or only for the final loss.
     ends: list[Array]
 
+    @property
+    def runs(self) -> list[list[Iterate]]:
+        """The steps, parted wherever one does not start where the one before it ended."""
+        runs = [self.steps[:1]]
+        for step, following in pairwise(self.steps):
+            if not math.isclose(_rate(step, following), step.rate, rel_tol=1e-3):
+                runs.append([])
+            runs[-1].append(following)
+        return runs
+
+
+@contextmanager
+def left_to_a_person(when: object = True) -> Iterator[None]:
+    """For demands that right work need not meet: `when` holds, one that is not met is deferred."""
+    try:
+        yield
+    except Failure as failure:
+        if when and not (failure.problem.fault or failure.problem.deferred):
+            defer(f"{failure.problem.message} That may be no mistake, so a person will mark this.")
+        raise
+
 
 def find_descent(calls: Sequence[Watched], name: str) -> Descent:
-    """The steps among the calls to the objective `name`. Gradient checks and the like drop out."""
+    """The steps among the calls to the objective `name`. Gradient checks and the like drop out.
+
+    Training in another way, as with momentum or with a gradient of its own, is left to a person.
+    """
     if not calls:
         defer(f"It does not call `{name}`, so a person will read how it trains.")
     iterates = list(_iterates(calls))
+    require(iterates, f"Its calls to `{name}` give no finite gradient with one entry per weight.")
     for index, iterate in enumerate(iterates):
         rates = (_rate(iterate, later) for later in iterates[index + 1 :][:LOOK_AHEAD])
         iterate.rate = next(filter(None, rates), 0.0)
     steps = [iterate for iterate in iterates if iterate.rate]
-    require(len(steps) > 1, f"The weights do not move in steps along the gradient from `{name}`.")
+    moves = list(_moves(iterates))
+    if len(steps) < max(2, PLAIN_SHARE * len(moves)):
+        is_stuck = len(moves) > 1 and _is_stuck(moves)
+        require(not is_stuck, f"Some weights never change, though `{name}` gives them a gradient.")
+        defer(
+            f"It is not seen to take plain steps along `{name}`'s gradient, so a person reads it."
+        )
     last = [iterate for iterate in iterates if iterate.data.shape == steps[-1].data.shape][-1]
     further = last.weights - steps[-1].rate * last.gradient
     return Descent(steps, [steps[-1].weights, last.weights, further])
+
+
+def find_loss_curves(
+    plots: Sequence[Axes],
+    descent: Descent,
+    loss: Callable[[Array, Array, Array], float],
+    validation: tuple[Array, Array],
+) -> tuple[Axes, Series, Series]:
+    """A plot of one of the runs, and its training and its validation curve.
+
+    They show `loss(weights, data, targets)` at each step, as it is or per example.
+    """
+    for steps in (run[-TRACED:] for run in descent.runs if len(run) >= TRACED):
+        sets = (steps[0].data, steps[0].targets), validation
+        losses = [np.array([loss(step.weights, *each) for step in steps]) for each in sets]
+        for axes in plots:
+            training, held_out = (
+                [s for s in axes.series if _traces(s, values) or _traces(s, values / len(data))]
+                for values, (data, _) in zip(losses, sets, strict=True)
+            )
+            if training and held_out and training[0] is not held_out[-1]:
+                return axes, training[0], held_out[-1]
+    raise Failure(Problem("No plot is seen to show the training and the validation loss together."))
 
 
 def require_effect(loss: Callable[[Array], float], start: Array, end: Array) -> None:
@@ -124,11 +183,43 @@ def require_training_label(curve: Series) -> None:
 def _iterates(calls: Sequence[Watched]) -> Iterator[Iterate]:
     for call in calls:
         with suppress(Failure, ValueError):  # too few values, or ones that are no use
-            weights, data, targets, settings, *_ = call.args
+            weights, data, targets, settings, *_ = *call.args, None
             loss, gradient, *_ = sequence(call.value)
             weights, data = column(weights), matrix(data)
             targets, gradient = column(targets, size=len(data)), column(gradient, size=len(weights))
-            yield Iterate(weights, data, targets, settings, scalar(loss), gradient)
+            iterate = Iterate(weights, data, targets, settings, math.nan, gradient)
+            with suppress(Failure):  # a logarithm of 0 spoils the loss, and not the step
+                iterate.loss = scalar(loss)
+            yield iterate
+
+
+def _moves(iterates: list[Iterate]) -> Iterator[tuple[Array, Array]]:
+    """How the weights change before the next call on the same data, and the gradient there."""
+    alike = [each for each in iterates if each.weights.shape == iterates[-1].weights.shape]
+    for index, iterate in enumerate(alike):
+        following = alike[index + 1 :][:LOOK_AHEAD]
+        later = next((each for each in following if _has_same_data(each, iterate)), None)
+        # A gradient check nudges one weight, and then the next.
+        if later and np.count_nonzero(move := later.weights - iterate.weights) not in (1, 2):
+            yield move, iterate.gradient
+
+
+def _has_same_data(one: Iterate, other: Iterate) -> bool:
+    return one.data is other.data or np.array_equal(one.data, other.data)
+
+
+def _is_stuck(moves: list[tuple[Array, Array]]) -> bool:
+    """Some weight has a slope, and never moves."""
+    changes, gradients = zip(*moves, strict=True)
+    return bool(((np.abs(gradients) > 1e-9).any(axis=0) & ~np.any(changes, axis=0)).any())
+
+
+def _traces(curve: Series, values: Array) -> bool:
+    """It has these heights at points that follow each other from left to right."""
+    if len(curve.y) < len(values) or not np.ptp(values) or (np.diff(curve.x) <= 0).any():
+        return False
+    windows = sliding_window_view(np.array(curve.y), len(values))
+    return bool(np.isclose(windows, values, rtol=1e-5, atol=1e-6).all(axis=1).any())
 
 
 def _rate(iterate: Iterate, later: Iterate) -> float:

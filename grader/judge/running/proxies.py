@@ -76,10 +76,23 @@ class Function:
         """Many calls in one round trip."""
         return self.request([Call(self._name, tuple(args)) for args in arguments])
 
-    def run(self, *args: Any, watch: Sequence[str] = (), **kwargs: Any) -> Run:
-        """Call, and record the figures (if it `draws`) and the calls to the `watch`ed functions."""
+    @property
+    def is_written(self) -> bool:
+        return self._target.root not in self._session.worker.outline.absent
+
+    @property
+    def parameters(self) -> list[str]:
+        """As the program names them."""
+        definition = self._session.worker.outline.definitions.get(self._target.name)
+        return definition.parameters if definition else []
+
+    def run(self, *args: Any, watch: Sequence[str] = (), draws: bool = False, **kwargs: Any) -> Run:
+        """Call, and record the calls to the `watch`ed functions.
+
+        Figures are recorded if it `draws`, by its declaration or for this call.
+        """
         call = Call(self._name, args, kwargs, watch=tuple(watch))
-        if self._target.kind == "figure":
+        if draws or self._target.kind == "figure":
             call.figures = "pictures" if self._session.pictures else "data"
         reply = self._exchange([call])[0]
         self._session.figures += [
