@@ -1,5 +1,6 @@
 """CMU 10-601, homework 4: gradient descent and logistic regression."""
 
+import re
 from contextlib import suppress
 from itertools import permutations
 
@@ -12,6 +13,7 @@ from grader import (
     assume,
     colour_of,
     column,
+    defer,
     expect,
     expect_gradient,
     find_boundary,
@@ -32,6 +34,8 @@ from grader import (
     text,
     vector,
 )
+from grader.rubric import binary
+from grader.rubric.training import left_to_a_person
 
 hw = Assignment("Gradient descent and logistic regression", late=Late(days=2, credit=0.5))
 
@@ -39,9 +43,15 @@ HELPERS = ["LR_CalcObj", "LR_CalcGrad", "LR_UpdateParams", "LR_CheckConv"]
 CLASSIFIER = ["LR_GradientAscent", "LR_PredictLabels"]
 
 
-def noun(value, name):
-    """With or without its article."""
-    return text(value, name).removeprefix("a ").removeprefix("an ")
+def shape(value, name):
+    """One of the template's choices, or a plain word for the right one. A person reads the rest."""
+    words = " ".join(re.findall(r"[a-z]+", text(value, name)))
+    words = re.sub(r"^(it is )?(an? )?", "", words)
+    if re.fullmatch(r"(flat |straight |linear |affine )?(hyper ?plane|plane|line)|linear", words):
+        return "hyperplane"
+    if words not in ("sigmoid", "paraboloid", "ellipsoid", ""):
+        defer("This is not one of the template's words, so a person will read it.")
+    return words
 
 
 code = hw.file("logistic_regression.py", octave=True)
@@ -70,7 +80,7 @@ answers.function("partial_wj", {"derivative": scalar})
 answers.value("TEST_ERRORS", scalar)
 answers.value("ITERATIONS", scalar)
 answers.function("boundary", {"result": scalar})
-answers.value("BOUNDARY_SHAPE", noun)
+answers.value("BOUNDARY_SHAPE", shape)
 
 
 # Inputs
@@ -100,16 +110,15 @@ def descent_step(rng, eta):
     return rng.normal(size=4), rng.normal(size=4), eta
 
 
-@recipe(n=range(3, 25), p=range(2, 14), handout={"p": 10})
+@recipe(n=range(3, 25), p=range(2, 14), handout={"n": 500, "p": 10})
 def examples(rng, n, p):
-    """Unbalanced labels, a bias well away from zero, and logits of moderate size, never zero."""
-    X = rng.normal(size=(n, p))
-    y = (rng.random((n, 1)) < 0.65).astype(float)
-    w = rng.normal(scale=0.8 / np.sqrt(p), size=(p + 1, 1))
-    w[0] = rng.uniform(0.3, 1) * (-1) ** n
-    distances = np.abs(w[0] + X @ w[1:])
-    assume(0 < y.sum() < n and distances.min() > 0.01 and distances.max() < 4)
-    return X, y, w
+    """As for the other linear classifiers, but with the bias first."""
+    w, X = binary.weights_and_data(rng, n, p)
+    return X, binary.labels(rng, n), np.roll(w, 1)
+
+
+held_out_examples = recipe(**examples.choices, handout={"n": 200, "p": 10})(examples.build)
+few_examples = recipe(**examples.choices)(examples.build)  # for a property that makes many calls
 
 
 @recipe(n=range(3, 25), p=range(2, 14))
@@ -176,11 +185,11 @@ def weights_and_points(rng, p):
     return w, points
 
 
-@recipe()
-def two_strong_features(rng):
+@recipe(p=[8], handout={"p": 10})
+def two_strong_features(rng, p):
     """The bias is the largest weight, and the largest feature weight is negative."""
-    X = rng.normal(size=(40, 8))
-    w = np.r_[3.0, rng.permutation([-2.5, 1.5, 0.4, 0.3, 0.2, 0.1, -0.1, -0.2])]
+    X = rng.normal(size=(40, p))
+    w = np.r_[3.0, rng.permutation([-2.5, 1.5, *np.linspace(-0.25, 0.4, p - 2)])]
     y = (X @ w[1:] > 0).astype(float)
     return X - X.mean(axis=0), y.reshape(-1, 1), w.reshape(-1, 1)
 
@@ -254,21 +263,21 @@ part.matches("partial_w0", flat_examples, points=2.5)
 part.matches("partial_wj", flat_examples_and_index, points=2.5)
 
 part = hw.question("2c", "Logistic regression by gradient ascent")
-part.matches("LR_CalcObj", examples, points=4, rtol=1e-3, seconds=2)
+part.matches("LR_CalcObj", examples, points=4, rtol=1e-3)
 hw.advise_on_overflow("LR_CalcObj", huge_logits)
 
 
-@part.holds("LR_CalcObj", examples, points=1, seconds=2)
+@part.holds("LR_CalcObj", few_examples, points=1, seconds=2)
 def ignores_row_order(student, X, y, w):
     """The order of the examples does not matter."""
     before, after = student.LR_CalcObj.each([(X, y, w), (*shuffled(X, y), w)])
     expect(after, before, "The objective changes when the rows come in another order.", name="obj")
 
 
-part.matches("LR_CalcGrad", examples, points=4, atol=1e-5, seconds=2)
+part.matches("LR_CalcGrad", examples, points=4, atol=1e-5)
 
 
-@part.holds("LR_CalcGrad", examples, points=1, cases=5, seconds=2)
+@part.holds("LR_CalcGrad", few_examples, points=1, cases=5, seconds=2)
 def agrees_with_objective(student, X, y, w):
     """It agrees with finite differences of your own objective."""
     gradient = student.LR_CalcGrad(X, y, w)
@@ -310,10 +319,10 @@ def climbs(student, X, y):
     require(values[-1] > values[0], "The objective does not rise.")
 
 
-part.matches("LR_PredictLabels", examples, points=4, seconds=2)
+part.matches("LR_PredictLabels", held_out_examples, points=4, seconds=2)
 
 
-@part.holds("LR_PredictLabels", examples, points=1, seconds=2)
+@part.holds("LR_PredictLabels", few_examples, points=1, seconds=2)
 def counts_own_errors(student, X, y, w):
     """`numErrors` counts your own wrong labels, and the labels do not depend on `yTest`."""
     (labels, errors), (blind, _) = student.LR_PredictLabels.each([(X, y, w), (X, 1 - y, w)])
@@ -363,19 +372,27 @@ part = hw.question("2f", "The objective during training")
 
 @shared
 def objective_plot(student, values):
-    return student.plot_objective.run(values).axes
+    """The plots, and the values to show. The ascent may draw its own, if nothing else does."""
+    if not student.plot_objective.is_written:
+        run = student.LR_GradientAscent.run(*course_data.build()[:2], draws=True)
+        if run.axes:
+            with left_to_a_person():
+                curve = find_curve(run.axes, "the objective", run.value[1])
+            return [axes for axes in run.axes if curve in axes.series], run.value[1]
+    return student.plot_objective.run(values).axes, values
 
 
-@part.holds("plot_objective", objective_values, points=2, cases=1)
+@part.holds("plot_objective", objective_values, points=2, cases=1, seconds=30)
 def shows_objective(student, values):
     """The plot shows the objective against the iteration."""
-    find_curve(objective_plot(student, values), "the objective", values)
+    plots, values = objective_plot(student, values)
+    find_curve(plots, "the objective", values)
 
 
-@part.holds("plot_objective", objective_values, points=1, cases=1)
+@part.holds("plot_objective", objective_values, points=1, cases=1, seconds=30)
 def is_labelled(student, values):
     """The plot has axis labels and a title."""
-    require_labels(objective_plot(student, values), title=True)
+    require_labels(objective_plot(student, values)[0], title=True)
 
 
 @part.holds("ITERATIONS", course_data, points=2, seconds=30)
@@ -401,7 +418,10 @@ def learning_curves(student, XTrain, yTrain, XTest, yTest):
     run = learning_plot(student, XTrain, yTrain, XTest, yTest)
     fits = [fit for fit in run.calls_to("LR_GradientAscent") if len(fit.args) > 1]
     by_size = {len(vector(fit.args[1], "yTrain")): fit for fit in fits}
-    require(set(SIZES) <= set(by_size), "It should train once for each k in 10, 20, ..., 500.")
+    if not fits or run.counts["LR_GradientAscent"] >= 2 * len(SIZES):
+        series_of(run.axes)
+        defer("It does not call `LR_GradientAscent` once for each k, so a person will look at it.")
+    require(set(SIZES) <= set(by_size), "It should train for each k in 10, 20, ..., 500.")
     fits = [by_size[k] for k in SIZES]
     subsets = [(matrix(fit.args[0], "XTrain"), column(fit.args[1], "yTrain")) for fit in fits]
     weights = [column(sequence(fit.value, size=2)[0], "wHat") for fit in fits]
@@ -428,9 +448,10 @@ def learning_curves(student, XTrain, yTrain, XTest, yTest):
 def shows_both_errors(student, XTrain, yTrain, *test_set):
     """The plot shows the training and test error of your fits to random subsets, against k."""
     subsets, _, _ = learning_curves(student, XTrain, yTrain, *test_set)
-    rows = {row.tobytes() for row in np.hstack([XTrain, yTrain])}
+    rows = {row.tobytes() for row in np.hstack([XTrain, yTrain], dtype=np.float32)}
     for X, y in subsets:
-        drawn = {row.tobytes() for row in np.hstack([X, y])} if len(X) == len(y) else set()
+        subset = np.hstack([X, y], dtype=np.float32) if len(X) == len(y) else []
+        drawn = {row.tobytes() for row in subset}
         require(drawn <= rows, "A subset has examples or labels that the training set does not.")
         require(len(drawn) == len(y), "A subset should have k different examples.")
     require(not np.array_equal(subsets[0][0], XTrain[:10]), "The subsets should be random.")

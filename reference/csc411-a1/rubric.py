@@ -1,6 +1,6 @@
 """Toronto CSC411, assignment 1: logistic regression, decision trees and nearest neighbours."""
 
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from grader import (
     Failure,
     assume,
     column,
+    defer,
     expect,
     expect_best,
     expect_reported,
@@ -33,6 +34,7 @@ from grader import (
     vector,
 )
 from grader.rubric import binary
+from grader.rubric.training import find_loss_curves, left_to_a_person
 
 hw = Assignment(
     "Logistic regression, decision trees and nearest neighbours",
@@ -49,8 +51,7 @@ PEOPLE = {
     "PERSON_8": {"overcooked": "yes", "waiting": "short", "rude": "no"},
 }
 ATTRIBUTES = list(PEOPLE["PERSON_6"])
-LABELS = {"satisfied": "satisfied", "yes": "satisfied"}
-LABELS |= dict.fromkeys(["unsatisfied", "not satisfied", "no"], "unsatisfied")
+LABELS = {"satisfied": ["satisfied", "yes"], "unsatisfied": ["unsatisfied", "not satisfied", "no"]}
 KS = [1, 3, 5, 7, 9]
 ALPHAS = [0.001, 0.01, 0.1, 1.0]
 SETS = ["train", "valid", "test"]
@@ -65,21 +66,28 @@ def rate(value, name):
     return number / 100 if number > 1 else number
 
 
-def word(value, name):
-    """True and False stand for yes and no."""
-    return text(("no", "yes")[value] if isinstance(value, bool) else value, name)
+def recognised(value, name, spellings):
+    """The one meaning that has this spelling. A person reads any other wording."""
+    is_flag = isinstance(value, int | np.integer | np.bool_) and value in (0, 1)
+    wording = ("no", "yes")[int(value)] if is_flag else text(value, name).strip(".?")
+    found = [meaning for meaning, words in spellings.items() if wording in words]
+    if not found:
+        defer(f"The {name} {wording!r} is not one that is known here, so a person will read it.")
+    return found[0]
 
 
 def label(value, name):
-    require(word(value, name) in LABELS, f'`{name}` should be "satisfied" or "unsatisfied".')
-    return LABELS[word(value, name)]
+    return recognised(value, "label", LABELS)
 
 
 def attribute(value):
     """Its first word will do, as in "Rude waiter?"."""
     first = text(value, "attribute").replace("_", " ").partition(" ")[0]
-    require(first in ATTRIBUTES, f"An attribute should be one of {', '.join(ATTRIBUTES)}.")
-    return first
+    return recognised(first, "attribute", {each: [each] for each in ATTRIBUTES})
+
+
+def branch(value):
+    return recognised(value, "branch", {w: [w, w[0]] for w in ("yes", "no", "long", "short")})
 
 
 def gains(value, name):
@@ -89,18 +97,19 @@ def gains(value, name):
 
 
 def list_of_gains(value, name):
+    """The gains at a pure node, which are all 0, may be listed too."""
     splits = [value] if isinstance(value, dict) else sequence(value, name)
-    return [gains(split, name) for split in splits]
+    return [found for split in splits if any((found := gains(split, name)).values())]
 
 
 def tree(value, name):
     """A label, or (attribute, branches), which may also be written {attribute: branches}."""
-    if isinstance(value, str | bool):
+    if isinstance(value, str | int):
         return label(value, "leaf")
     if isinstance(value, dict) and len(value) == 1:
         [value] = value.items()
     key, branches = sequence(value, name, size=2)
-    branches = {word(k, "value"): tree(v, name) for k, v in mapping(branches, "branches").items()}
+    branches = {branch(k): tree(v, name) for k, v in mapping(branches, "branches").items()}
     return attribute(key), dict(sorted(branches.items()))
 
 
@@ -157,7 +166,7 @@ def settings(learning_rate, num_iterations, alpha, penalised):
     }
 
 
-@recipe(**binary.SIZES)
+@recipe(**binary.SIZES, handout={"d": 784})
 def examples(rng, n, d):
     return binary.weights_and_data(rng, n, d)
 
@@ -173,31 +182,33 @@ def flat_descent(rng, n, d, alpha, eta, steps):
     return *flat_problem.build(rng, n, d, alpha), eta, steps
 
 
-@recipe(**binary.SIZES)
+@recipe(**binary.SIZES, handout={"n": 200, "d": 784})
 def problem(rng, n, d):
     return *examples.build(rng, n, d), binary.labels(rng, n), settings(0.2, 7, 0.5, penalised=False)
 
 
-@recipe(**binary.SIZES, alpha=DECAYS)
+@recipe(**binary.SIZES, alpha=DECAYS, handout={"n": 200, "d": 784})
 def penalised_problem(rng, n, d, alpha):
-    return (
-        *examples.build(rng, n, d),
-        binary.labels(rng, n),
-        settings(0.2, 7, alpha, penalised=True),
-    )
+    return *problem.build(rng, n, d)[:3], settings(0.2, 7, alpha, penalised=True)
 
 
-@recipe(k=KS, spare=range(2, 20), d=range(2, 14), m=range(2, 9))
-def neighbourhood(rng, k, spare, d, m):
-    """An odd k, and no two training examples at nearly the same distance from a query."""
-    train, queries = rng.normal(size=(k + spare, d)), rng.normal(size=(m, d))
-    distances = np.linalg.norm(queries[:, None] - train, axis=2)
-    assume(np.diff(np.sort(distances)).min() > 1e-4)
-    return k, train, binary.labels(rng, k + spare), queries
+@recipe(k=KS, n=range(10, 30), d=range(2, 14), m=range(2, 9), handout={"n": 200, "d": 784, "m": 50})
+def neighbourhood(rng, k, n, d, m):
+    """An odd k, and no tie for the last of a query's k neighbours."""
+    train, queries = rng.normal(size=(n, d)), rng.normal(size=(m, d))
+    distances = np.sort([np.linalg.norm(train - query, axis=1) for query in queries])
+    assume(np.diff(distances)[:, k - 1].min() > 1e-3)
+    return k, train, binary.labels(rng, n), queries
 
 
-@recipe(learning_rate=[0.1, 0.03, 0.2, 0.01], iterations=[3, 4, 5])
+def at_small_sizes(inputs):
+    """Without the handout's sizes, for a property that makes many calls."""
+    return recipe(**inputs.choices)(inputs.build)
+
+
+@recipe(learning_rate=[0.002, 0.0005, 0.001], iterations=[10, 11, 12])
 def short_run(rng, learning_rate, iterations):
+    """The steps are short enough for code that does not divide `df` by N."""
     return settings(learning_rate, iterations, float(rng.uniform(0.5, 2)), penalised=False)
 
 
@@ -293,15 +304,18 @@ for person in PEOPLE:
 SLOW = {"seconds": 120}
 
 part = hw.question("3.1", "k-nearest neighbours")
-part.matches("run_knn", neighbourhood, points=6)
+part.matches("run_knn", neighbourhood, points=6, seconds=30)  # for three nested loops
 
 
-@part.holds("run_knn", neighbourhood, points=1, cases=5)
+@part.holds("run_knn", at_small_sizes(neighbourhood), points=1, cases=5)
 def is_a_classifier(student, k, train, targets, queries):
-    """Each query is labelled on its own, and with k = 1 a training example gets its own label."""
+    """Each query is labelled on its own, and with k = 1 by the training example beside it."""
     expect_row_by_row(lambda rows: student.run_knn(k, train, targets, rows), queries)
-    message = "With k = 1, the training examples do not get their own labels."
-    expect(student.run_knn(1, train, targets, train), targets, message, name="valid_labels")
+    # Not the examples themselves: for a distance of 0, the course's `l2_distance` may give NaN.
+    gaps = np.sort(np.linalg.norm(train[:, None] - train, axis=2))[:, 1:2]
+    beside = train + 0.3 * gaps * np.eye(train.shape[1])[0]
+    message = "With k = 1, a query right beside a training example does not get its label."
+    expect(student.run_knn(1, train, targets, beside), targets, message, name="valid_labels")
 
 
 @shared
@@ -350,7 +364,8 @@ def is_good_on_validation(student):
     require(k in KS, "It should be one of 1, 3, 5, 7 and 9.")
     rates = own_knn_rates(student, "valid", KS)
     shortfall = round((rates.max() - rates[KS.index(k)]) * len(digits("valid")[1]))
-    require(shortfall <= 1, "Another k does clearly better on the validation set.")
+    with left_to_a_person():  # the handout asks for an argument, not for the highest rate
+        require(shortfall <= 1, "Another k does clearly better on the validation set.")
 
 
 @part.holds("KNN_TEST_RATES", points=2, **SLOW)
@@ -358,8 +373,8 @@ def are_own_rates(student):
     """They are the test rates of your own code, for your k and the two beside it."""
     reported, chosen = student.KNN_TEST_RATES, int(student.CHOSEN_K)
     ks = [k for k in (chosen - 2, chosen, chosen + 2) if k > 0]
-    is_complete = chosen in KS and ks == sorted(reported)
-    require(is_complete, "Its keys should be k* - 2 (if that is positive), k* and k* + 2.")
+    is_complete = chosen in KS and set(ks) <= set(reported)
+    require(is_complete, "Its keys should include k* - 2 (if that is positive), k* and k* + 2.")
     rates = own_knn_rates(student, "test", ks)
     message = "These are not the test rates that your code gives."
     expect([reported[k] for k in ks], rates, message, name="rates, from the lowest k", atol=0.006)
@@ -396,20 +411,44 @@ part.matches("logistic", problem, output="df", points=2, rtol=1e-3, atol=1e-3)
 part.matches("logistic", problem, output="y", points=0.25)
 
 
-@part.holds("logistic", problem, points=0.5, cases=5)
+@part.holds("logistic", at_small_sizes(problem), points=0.5, cases=5)
 def agrees_with_loss(student, *arguments):
     """`df` agrees with finite differences of your own `f`, as `check_grad` would find."""
     binary.expect_own_gradient(student.logistic, *arguments)
 
 
-TRIAL = settings(0.1, 3, 0.5, penalised=False)
+TRIAL = settings(0.002, 10, 0.5, penalised=False)
+OBJECTIVES = ["logistic", "logistic_pen"]
+
+
+def is_on_our_template(student):
+    """The course's starter has no switches, and students edit it for each experiment."""
+    return student.run_logistic_regression.parameters[1:3] == ["small", "test"]
+
+
+def as_our_template_asks(student):
+    return left_to_a_person(not is_on_our_template(student))
+
+
+def descent_in(run, hyperparameters):
+    """It is read from the calls, since the start is the student's. Either objective may be used."""
+    names = OBJECTIVES[:: -1 if hyperparameters["weight_regularization"] else 1]
+    *others, last = [name for name in names if run.calls_to(name)] or names[:1]
+    for name in others:
+        with suppress(Failure):
+            return find_descent(run.calls_to(name), name)
+    return find_descent(run.calls_to(last), last)
 
 
 def descend(student, hyperparameters, *switches):
-    """The run's log and its descent, which is read from the calls: the start is the student's."""
-    objective = "logistic_pen" if hyperparameters["weight_regularization"] else "logistic"
-    run = student.run_logistic_regression.run(hyperparameters, *switches, watch=[objective])
-    return run.value, find_descent(run.calls_to(objective), objective)
+    """The run's log and its descent."""
+    try:
+        run = student.run_logistic_regression.run(hyperparameters, *switches, watch=OBJECTIVES)
+    except Failure as failure:
+        if failure.cause == "key" and not is_on_our_template(student):
+            defer("It may need a hyperparameter of your own, so a person will read it.")
+        raise
+    return run.value, descent_in(run, hyperparameters)
 
 
 own_descent = shared(descend)
@@ -431,16 +470,19 @@ def is_logged(student, log, descent, first_column, inputs, targets):
 
 @part.holds("run_logistic_regression", short_run, points=1.5, **SLOW)
 def steps_downhill(student, hyperparameters):
-    """Each iteration is a step against your `df`, at the learning rate divided by N."""
-    steps = own_descent(student, hyperparameters)[1].steps
+    """Each iteration is a step against your `df`, at the learning rate."""
+    steps = max(own_descent(student, hyperparameters)[1].runs, key=len)
     require(steps[0].rate > 0, "The steps go with the gradient, so uphill.")
-    rates = [step.rate * len(step.data) for step in steps]
+    rates = np.array([step.rate for step in steps])
     expected = np.full(len(steps), hyperparameters["learning_rate"])
-    is_undivided = np.allclose(rates, expected * len(steps[0].data))
-    require(not is_undivided, "The steps are N times too long.")
-    expect(rates, expected, "The steps have the wrong length.", name="learning rate of each step")
-    unseen = hyperparameters["num_iterations"] - len(steps)  # no call need follow the last step
-    require(unseen in (0, 1), "The number of steps is not `num_iterations`.")
+    with as_our_template_asks(student):
+        if np.allclose(rates, expected):
+            require(not is_on_our_template(student), "The steps are N times too long.")
+        else:
+            rates, message = rates * len(steps[0].data), "The steps have another length."
+            expect(rates, expected, message, name="learning rate of each step", atol=0)
+        unseen = hyperparameters["num_iterations"] - len(steps)  # no call need follow the last step
+        require(unseen in (0, 1), "The number of steps is not `num_iterations`.")
 
 
 @part.holds("run_logistic_regression", short_run, points=0.5, cases=1, **SLOW)
@@ -449,60 +491,51 @@ def uses_training_set(student, hyperparameters):
     step = own_descent(student, hyperparameters)[1].steps[-1]
     for name, purpose in (("valid", "validation"), ("test", "test")):
         require(not step.is_on(*digits(name)), f"It trains on the {purpose} set.")
-    # In the course's starter, one edits the function to change between the two.
-    is_right = step.is_on(*digits("train")) or step.is_on(*digits("train", "_small"))
-    require(is_right, "It should train on all of mnist_train, from `load_train`.")
+    if not any(step.is_on(*digits("train", suffix)) for suffix in ("", "_small")):
+        defer("It trains on neither training set as it is given, so a person will read it.")
 
 
 @part.holds("run_logistic_regression", short_run, points=0.5, cases=3, **SLOW)
 def logs_both_sets(student, hyperparameters):
-    """The log has f, and the training and the validation results, of each iteration."""
+    """The log has f, and the training and the held-out results, of each iteration."""
     value, descent = own_descent(student, hyperparameters)
-    log = matrix(value, "log", shape=(hyperparameters["num_iterations"], 5))
     step = descent.steps[1]
-    has_f = np.isclose(log[:2, :1], [step.loss, step.loss / len(step.data)]).any()
-    require(has_f, "The first column of the log should be f.")
-    has_training = is_logged(student, log, descent, 1, step.data, step.targets)
-    require(has_training, "The second and third columns should be the training set's results.")
-    has_validation = is_logged(student, log, descent, 3, *digits("valid"))
-    require(has_validation, "The last two columns should be the validation set's results.")
-
-
-@contextmanager
-def if_it_takes_the_switch():
-    """The course's starter has no `small` and no `test`."""
-    try:
-        yield
-    except Failure as failure:
-        if failure.cause != "arguments":
-            raise
+    held_out = ["valid"] if is_on_our_template(student) else ["valid", "test"]
+    with as_our_template_asks(student):
+        log = matrix(value, "log", shape=(hyperparameters["num_iterations"], 5))
+        has_f = np.isclose(log[:2, :1], [step.loss, step.loss / len(step.data)]).any()
+        require(has_f, "The first column of the log is not f.")
+        has_training = is_logged(student, log, descent, 1, step.data, step.targets)
+        require(has_training, "The second and third columns are not the training set's results.")
+        has_held_out = any(is_logged(student, log, descent, 3, *digits(s)) for s in held_out)
+        require(has_held_out, "The last two columns are not the validation set's results.")
 
 
 @shared
 def ignores_test(student):
-    with if_it_takes_the_switch():
-        log, descent = descend(student, TRIAL, False, True)
-        log = matrix(log, "log", shape=(3, 5))
-        has_valid, has_test = (is_logged(student, log, descent, 3, *digits(s)) for s in SETS[1:])
-        return has_valid and not has_test
-    return False
+    if not is_on_our_template(student):
+        return False
+    log, descent = descend(student, TRIAL, False, True)
+    log = matrix(log, "log", shape=(TRIAL["num_iterations"], 5))
+    has_valid, has_test = (is_logged(student, log, descent, 3, *digits(s)) for s in SETS[1:])
+    return has_valid and not has_test
 
 
 @part.holds("run_logistic_regression", points=0.5, **SLOW)
 def follows_switches(student):
-    """It follows `small`, `test` and `weight_regularization`."""
-    own_descent(student, TRIAL)  # a function that does not train follows nothing
-    with if_it_takes_the_switch():
-        step = descend(student, TRIAL, True)[1].steps[-1]
-        require(step.is_on(*digits("train", "_small")), "It takes no notice of `small`.")
+    """If it has our template's `small` and `test`, it follows them and `weight_regularization`."""
+    plain = own_descent(student, TRIAL)[1].steps[-1]  # one that does not train follows nothing
+    penalised = descend(student, {**TRIAL, "weight_regularization": True})[1].steps[-1]
+    if not is_on_our_template(student):
+        return
+    step = descend(student, TRIAL, True)[1].steps[-1]
+    is_followed = step.is_on(*digits("train", "_small")) and len(plain.data) > len(step.data)
+    require(is_followed, "It takes no notice of `small`.")
     require(not ignores_test(student), "It takes no notice of `test`.")
-    penalised = {**TRIAL, "weight_regularization": True}
-    run = student.run_logistic_regression.run(penalised, watch=["logistic", "logistic_pen"])
-    if not run.calls_to("logistic_pen"):  # its `logistic` may see to the penalty
-        step = find_descent(run.calls_to("logistic"), "logistic").steps[-1]
-        _, plain, _ = student.logistic(step.weights, step.data, step.targets, TRIAL)
-        is_ignored = np.array_equal(step.gradient, plain)
-        require(not is_ignored, "It takes no notice of `weight_regularization`.")
+    for step, is_penalised in ((plain, False), (penalised, True)):
+        _, unpenalised, _ = student.logistic(step.weights, step.data, step.targets, TRIAL)
+        is_followed = np.allclose(step.gradient, unpenalised, rtol=0, atol=1e-7) != is_penalised
+        require(is_followed, "The penalty does not come and go with `weight_regularization`.")
 
 
 def own_test_set(student):
@@ -526,7 +559,8 @@ def own_fits(student, hyperparameters):
     descent = own_descent(student, hyperparameters)[1]
     step = descent.steps[-1]
     is_small = step.is_on(*digits("train", "_small"))
-    require(not is_small, "These results are for mnist_train, and your code uses the small set.")
+    if is_small:
+        defer("Your code is set to use the small training set, so a person will mark this.")
     end = descent.ends[-1]
     require_effect(lambda w: own_scores(student, w, step.data, step.targets)[0], 0 * end, end)
     return descent.ends
@@ -547,14 +581,22 @@ def are_own_results(student):
     chosen = chosen_settings(answer, "PLAIN_RESULTS", penalised=False)
     step = own_descent(student, chosen)[1].steps[-1]
     sets = [(step.data, step.targets), digits("valid"), own_test_set(student)]
-    expect_reported(
-        np.array([(ce, rate(error, "error rate")) for ce, error in pairs]),
-        lambda weights: np.array([own_scores(student, weights, *each) for each in sets]),
-        own_fits(student, chosen),
-        lambda: refit(student, chosen),
-        "These are not your code's results. The rows are train, valid and test.",
-        name="PLAIN_RESULTS",
-    )
+
+    def measure(weights):
+        """A cross-entropy may be reported per example."""
+        for (reported, _), examples in zip(pairs, sets, strict=True):
+            ce, error = own_scores(student, weights, *examples)
+            yield min(ce, ce / len(examples[1]), key=lambda each: abs(each - reported)), error
+
+    with as_our_template_asks(student):
+        expect_reported(
+            np.array([(ce, rate(error, "error rate")) for ce, error in pairs]),
+            lambda weights: np.array(list(measure(weights))),
+            own_fits(student, chosen),
+            lambda: refit(student, chosen),
+            "These are not your code's results. The rows are train, valid and test.",
+            name="PLAIN_RESULTS",
+        )
 
 
 part = hw.question("3.2.2", "The training curves")
@@ -562,7 +604,24 @@ part = hw.question("3.2.2", "The training curves")
 
 @shared
 def loss_plots(student, function, hyperparameters):
-    return getattr(student, function).run(hyperparameters, watch=["run_logistic_regression"])
+    """The run that draws them. The training function may, if `function` is not written."""
+    watch = ["run_logistic_regression", *OBJECTIVES]
+    if not getattr(student, function).is_written:
+        run = student.run_logistic_regression.run(hyperparameters, watch=watch, draws=True)
+        if run.axes:
+            return run
+    return getattr(student, function).run(hyperparameters, watch=watch)
+
+
+def traced_curves(student, run, hyperparameters, plots):
+    """One of the `plots` and its two curves, found from the descent and not from a log."""
+
+    def loss(*point):
+        if hyperparameters["weight_regularization"]:
+            return student.logistic_pen(*point, hyperparameters)[0]
+        return own_scores(student, *point)[0]
+
+    return find_loss_curves(plots, descent_in(run, hyperparameters), loss, digits("valid"))
 
 
 def own_logs(run, hyperparameters):
@@ -578,10 +637,9 @@ def own_logs(run, hyperparameters):
     return logs
 
 
-def require_curves(student, function, hyperparameters):
-    run = loss_plots(student, function, hyperparameters)
+def require_logged_curves(run, hyperparameters):
     logs = own_logs(run, hyperparameters)
-    message = "It should call `run_logistic_regression` on its argument, for each training set."
+    message = "It does not call `run_logistic_regression` on its argument, for each training set."
     require(len(logs) == 2, message)
     for small, rows in logs.items():
         name, suffix = ("mnist_train_small", "_small") if small else ("mnist_train", "")
@@ -603,17 +661,36 @@ def add_curves(part, function, run):
     @part.holds(function, run, points=1.5, **SLOW)
     def shows_both_losses(student, hyperparameters):
         """For each training set, your training and validation loss are drawn."""
-        require_curves(student, function, hyperparameters)
+        run = loss_plots(student, function, hyperparameters)
+        if not getattr(student, function).is_written:  # it draws for the set that is left in it
+            with left_to_a_person():
+                require_training_label(traced_curves(student, run, hyperparameters, run.axes)[1])
+            return
+        require(len(series_of(run.axes)) > 3, "It should draw two curves for each training set.")
+        with suppress(Failure):  # a log in other units, or none, may still give the right curves
+            found = [traced_curves(student, run, hyperparameters, [axes]) for axes in run.axes]
+            sizes = {len(step.data) for step in descent_in(run, hyperparameters).steps}
+            if len(sizes) == 2 == len({tuple(training.y) for _, training, _ in found}):
+                for _, training, _ in found:
+                    require_training_label(training)
+                return
+        has_log = is_on_our_template(student) and run.calls_to("run_logistic_regression")
+        with left_to_a_person(not has_log):
+            require_logged_curves(run, hyperparameters)
 
     @part.holds(function, run, points=0.5, **SLOW)
     def are_labelled(student, hyperparameters):
-        """There are two plots, each with axis labels and a legend that names two curves."""
-        plots = loss_plots(student, function, hyperparameters).axes
-        require_labels(plots)
-        require(len(plots) > 1, "Each training set should have a plot of its own.")
-        for axes in plots:
-            require(len(axes.series) > 1, "Each plot should have two curves.")
-            require_legend(sorted(axes.series, key=lambda series: not series.label)[:2])
+        """Each training set's plot has axis labels, and a legend that names two curves."""
+        run = loss_plots(student, function, hyperparameters)
+        is_own = not getattr(student, function).is_written  # only our template asks for labels
+        with left_to_a_person(is_own):
+            plots = run.axes
+            plots = traced_curves(student, run, hyperparameters, plots)[:1] if is_own else plots
+            require_labels(plots)
+            require(is_own or len(plots) > 1, "Each training set should have a plot of its own.")
+            for axes in plots:
+                require(len(axes.series) > 1, "Each plot should have two curves.")
+                require_legend(sorted(axes.series, key=lambda series: not series.label)[:2])
 
 
 add_curves(part, "draw_cross_entropy_curves", plain_run)
@@ -632,13 +709,13 @@ def has_right_loss(code, weights, *rest):
 part.matches("logistic_pen", penalised_problem, output="df", points=3, rtol=1e-3, atol=1e-3)
 
 
-@part.holds("logistic_pen", penalised_problem, points=0.5, cases=5)
+@part.holds("logistic_pen", at_small_sizes(penalised_problem), points=0.5, cases=5)
 def agrees_with_penalised_loss(student, *arguments):
     """`df` agrees with finite differences of your own `f`, as `check_grad` would find."""
     binary.expect_own_gradient(student.logistic_pen, *arguments)
 
 
-@part.holds("penalised_gradient_error", penalised_problem, points=1, cases=2)
+@part.holds("penalised_gradient_error", at_small_sizes(penalised_problem), points=1, cases=2)
 def is_from_check_grad(student, *arguments):
     """It is what `check_grad` finds in your `logistic_pen`."""
     run = student.penalised_gradient_error.run(*arguments, watch=["check_grad", "logistic_pen"])
@@ -647,9 +724,9 @@ def is_from_check_grad(student, *arguments):
         checks and run.calls_to("logistic_pen"), "It should try `check_grad` on `logistic_pen`."
     )
     message = "It should check `logistic_pen` on its own arguments."
-    *examples, used = run.calls_to("logistic_pen")[0].args[:4]
+    _, *examples, used = run.calls_to("logistic_pen")[0].args[:4]  # the weights get nudged
     alpha = mapping(used, "hyperparameters", keys=["weight_decay"])["weight_decay"]
-    given = *arguments[:3], arguments[3]["weight_decay"]
+    given = *arguments[1:3], arguments[3]["weight_decay"]
     expect([*examples, alpha], given, message, name="arguments")
     message = "It should return the result of `check_grad`."
     expect(run.value, scalar(checks[-1].value), message, name="error", atol=0)
@@ -663,14 +740,15 @@ def is_own_test_error(student):
     """It is the test error that your own code gives with those settings."""
     answer = mapping(student.PENALISED_RESULTS, "PENALISED_RESULTS", keys=["test_error"])
     chosen = chosen_settings(answer, "PENALISED_RESULTS", penalised=True)
-    expect_reported(
-        rate(answer["test_error"], "test_error"),
-        lambda weights: own_scores(student, weights, *own_test_set(student))[1],
-        own_fits(student, chosen),
-        lambda: refit(student, chosen),
-        "This is not the test error that your code gives.",
-        name="test_error",
-    )
+    with as_our_template_asks(student):
+        expect_reported(
+            rate(answer["test_error"], "test_error"),
+            lambda weights: own_scores(student, weights, *own_test_set(student))[1],
+            own_fits(student, chosen),
+            lambda: refit(student, chosen),
+            "This is not the test error that your code gives.",
+            name="test_error",
+        )
 
 
 add_curves(part, "draw_posterior_curves", penalised_run)
@@ -683,11 +761,11 @@ def sweeps_alpha(student):
     """It gives the last loss and validation error of your own run for each alpha."""
     run = student.sweep_over_alpha.run(0.07, 12, watch=["run_logistic_regression"])
     for alpha, reported in zip(ALPHAS, sequence(run.value, "results", size=4), strict=True):
-        logs = own_logs(run, settings(0.07, 12, alpha, penalised=True))
-        message = "It should train on mnist_train with its arguments, the penalty and each alpha."
-        require(False in logs, message)
-        f, *_, frac_correct = logs[False][-1]
         loss, error = vector(reported, "result", size=2)
+        with as_our_template_asks(student):
+            logs = own_logs(run, settings(0.07, 12, alpha, penalised=True))
+            require(False in logs, "A run on mnist_train with its arguments is missing.")
+        f, *_, frac_correct = logs[False][-1]
         own = [f, 1 - rate(frac_correct, "frac_correct")]
         message = "This is not the last loss and validation error rate in your log."
         expect([loss, rate(error, "error")], own, message, name=f"result for {alpha}", atol=1e-3)
@@ -699,13 +777,14 @@ def has_best_alpha(student):
     chosen = chosen_settings(student.PENALISED_RESULTS, "PENALISED_RESULTS", penalised=True)
     require(chosen["weight_decay"] in ALPHAS, "`weight_decay` should be one of the handout's four.")
     rivals = [{**chosen, "weight_decay": alpha} for alpha in ALPHAS]
-    expect_best(
-        ALPHAS.index(chosen["weight_decay"]),
-        lambda weights: own_scores(student, weights, *digits("valid")),
-        [own_fits(student, each)[-1] for each in rivals],
-        lambda: [refit(student, each) for each in rivals],
-        "Another alpha does better on your validation set.",
-    )
+    with as_our_template_asks(student):
+        expect_best(
+            ALPHAS.index(chosen["weight_decay"]),
+            lambda weights: own_scores(student, weights, *digits("valid")),
+            [own_fits(student, each)[-1] for each in rivals],
+            lambda: [refit(student, each) for each in rivals],
+            "Another alpha does better on your validation set.",
+        )
 
 
 part.prose("explanation", "How the loss and the error change with alpha, and why", points=2)

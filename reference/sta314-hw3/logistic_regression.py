@@ -54,9 +54,9 @@ def run_logistic_regression(
 ) -> tuple[np.ndarray, list[float], list[float]]:
     """Train by plain gradient descent, calling `logistic` on the whole training set at each step.
 
-    Without arguments, train on digits_train with the best settings that you found for lambda = 0;
-    they should lower the loss by at least a quarter. Part (d) passes other hyperparameters, and
-    small=True for digits_train_small. Start where you like, and take "num_iterations" steps.
+    Without arguments, train on digits_train with the best settings that you found for lambda = 0.
+    Part (d) passes other hyperparameters, and small=True for digits_train_small. Start where you
+    like, and take "num_iterations" steps.
 
     Return (weights, train_ce, valid_ce): the final weights, and the cross-entropy on the training
     and on the validation set at each iteration.

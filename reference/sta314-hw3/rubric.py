@@ -6,7 +6,6 @@ import numpy as np
 
 from grader import (
     Assignment,
-    Failure,
     Late,
     column,
     defer,
@@ -30,6 +29,7 @@ from grader import (
     vector,
 )
 from grader.rubric import binary
+from grader.rubric.training import find_loss_curves, left_to_a_person
 
 hw = Assignment(
     "Logistic regression and K-means", given=["utils.py"], late=Late(days=3, per_day=0.1)
@@ -114,7 +114,7 @@ def examples(rng, n, d):
     return binary.weights_and_data(rng, n, d)
 
 
-@recipe(**binary.SIZES, lam=[0.5, 0.0, 0.1, 0.3, 2.0], handout={"d": 256})
+@recipe(**binary.SIZES, lam=[0.5, 0.0, 0.1, 0.3, 2.0], handout={"n": 600, "d": 256})
 def problem(rng, n, d, lam):
     hyperparameters = {"learning_rate": 0.2, "weight_regularization": lam, "num_iterations": 7}
     return *examples.build(rng, n, d), binary.labels(rng, n), hyperparameters
@@ -172,7 +172,12 @@ def agrees_with_loss(student, *arguments):
 
 part = hw.question("1b", "Training by gradient descent", option="1")
 TRAINING = {"seconds": 60}
-TRIAL = {"learning_rate": 0.03, "weight_regularization": 0.1, "num_iterations": 4}
+TRIAL = {"learning_rate": 0.03, "weight_regularization": 0.1, "num_iterations": 10}
+
+
+def is_on_our_template(student):
+    """The handout's function takes no arguments and returns nothing. Our template asks for more."""
+    return student.run_logistic_regression.parameters[:2] == ["hyperparameters", "small"]
 
 
 def descend(student):
@@ -195,6 +200,25 @@ def outputs(value):
     return column(weights, "weights"), vector(train_ce, "train_ce"), vector(valid_ce, "valid_ce")
 
 
+def is_part_b(student):
+    """Students edit the function for each experiment, so any of them may be left in it."""
+    first, *_, last = own_descent(student).steps
+    return np.isclose(first.rate, last.rate, rtol=1e-3) and not any(
+        step.is_on(*digits("train", 2)) or np.any(setting(step, "weight_regularization"))
+        for step in (first, last)
+    )
+
+
+def setting(step, key):
+    return step.settings.get(key) if isinstance(step.settings, dict) else None
+
+
+def descent_of_part_b(student):
+    if not is_part_b(student):
+        defer("Your code is set up for other runs than part (b)'s, so a person will mark this.")
+    return own_descent(student)
+
+
 def require_training(student, weights, *examples):
     require_effect(lambda w: own_scores(student, w, *examples)[0], 0 * weights, weights)
 
@@ -207,34 +231,33 @@ def steps_downhill(student):
 
 @part.holds("run_logistic_regression", points=0.5, **TRAINING)
 def uses_training_set(student):
-    """It trains on digits_train."""
+    """It trains on a training set."""
     steps = own_descent(student).steps
-    ends = (steps[0], steps[-1])  # the function may go on to part (d)
-    for name, purpose in (("valid", "validation"), ("test", "test")):
-        require(not any(s.is_on(*digits(name)) for s in ends), f"It trains on the {purpose} set.")
-    is_right = any(step.is_on(*digits("train")) for step in ends)
-    require(is_right, "It should train on all of digits_train, from `load_train`.")
+    for step in (steps[0], steps[-1]):
+        for name, purpose in (("valid", "validation"), ("test", "test")):
+            require(not step.is_on(*digits(name)), f"It trains on the {purpose} set.")
+    if not any(steps[0].is_on(*digits("train", size)) for size in (None, 2)):
+        defer("It trains on neither training set as it is given, so a person will read it.")
 
 
 @part.holds("run_logistic_regression", points=0.5, **TRAINING)
 def lowers_loss(student):
-    """Your settings bring the loss down by at least a quarter."""
-    first, *later = (step.loss for step in own_descent(student).steps)
-    message = "The loss hardly falls. Try another learning rate, or more iterations."
-    require(min(later) < 0.75 * first, message)
+    """Training brings the loss down."""
+    steps = own_descent(student).steps
+    losses = [step.loss for step in steps if np.isfinite(step.loss)]
+    require(losses, "The loss is never a finite number.")
+    with left_to_a_person(steps[0].rate > 0 and not is_part_b(student)):
+        require(min(losses) < losses[0], "The loss never falls below its first value.")
+    with left_to_a_person():  # the handout has students try other learning rates
+        require(min(losses) < 0.9 * losses[0], "The loss falls by less than a tenth.")
 
 
 @part.holds("run_logistic_regression", points=0.25, **TRAINING)
 def follows_arguments(student):
-    """It trains as its arguments say, and returns its final weights and its two curves."""
+    """If it has our template's arguments, it follows them and returns its weights and curves."""
     own_descent(student)  # a function that does not train follows nothing
-    for small in (False, True):
-        try:
-            run = student.run_logistic_regression.run(TRIAL, small, watch=["logistic"])
-        except Failure as failure:
-            if failure.cause == "arguments":
-                return  # the course's starter takes no arguments
-            raise
+    for small in (False, True) if is_on_our_template(student) else ():
+        run = student.run_logistic_regression.run(TRIAL, small, watch=["logistic"])
         descent = find_descent(run.calls_to("logistic"), "logistic")
         step = descent.steps[-1]
         message = "It does not use the hyperparameters that it is given."
@@ -243,7 +266,8 @@ def follows_arguments(student):
         expect(abs(step.rate), TRIAL["learning_rate"], message, name="learning rate")
         require(abs(len(descent.steps) - TRIAL["num_iterations"]) <= 1, message)
         require(step.is_on(*digits("train", 2)) == small, "It does not follow `small`.")
-        weights, train_ce, valid_ce = outputs(run.value)
+        with left_to_a_person():  # the handout leaves the result free
+            weights, train_ce, valid_ce = outputs(run.value)
         is_final = any(
             len(weights) == len(end) and np.allclose(weights, end) for end in descent.ends
         )
@@ -261,12 +285,10 @@ def follows_arguments(student):
 def are_own_settings(student):
     """They are the settings that your own code uses, with lambda at 0."""
     reported = student.CHOSEN_SETTINGS
-    step = own_descent(student).steps[0]
-    used = mapping(step.settings, "hyperparameters", keys=["weight_regularization"])
-    expect(used["weight_regularization"], 0.0, "Lambda should be 0 in this part.", name="lambda")
+    step = descent_of_part_b(student).steps[0]
     own = {"learning_rate": abs(step.rate)}
-    if "num_iterations" in used:
-        own["num_iterations"] = scalar(used["num_iterations"], "num_iterations")
+    if (count := setting(step, "num_iterations")) is not None:
+        own["num_iterations"] = scalar(count, "num_iterations")
     reported = {key: mapping(reported, "CHOSEN_SETTINGS", keys=own)[key] for key in own}
     expect(reported, own, "This is not what your code uses.", name="CHOSEN_SETTINGS")
 
@@ -274,7 +296,7 @@ def are_own_settings(student):
 @part.holds("FINAL_RESULTS", points=0.4, **TRAINING)
 def are_own_results(student):
     """They are the cross-entropies and accuracies that your own code gives."""
-    reported, ends = student.FINAL_RESULTS, own_descent(student).ends
+    reported, ends = student.FINAL_RESULTS, descent_of_part_b(student).ends
     expect_reported(
         reported,
         lambda weights: np.array([own_scores(student, weights, *digits(name)) for name in SETS]),
@@ -290,32 +312,63 @@ part = hw.question("1c", "The training curves", option="1")
 
 
 @shared
+def drawing(student, name):
+    watch = ["run_logistic_regression"]
+    if name in watch or not is_on_our_template(student):
+        watch.append("logistic")
+    return getattr(student, name).run(watch=watch, draws=True)
+
+
+def plots_of(student, name, is_wanted):
+    """The run and its plots. The training function may draw them, if `name` is not written."""
+    if not getattr(student, name).is_written:
+        run = drawing(student, "run_logistic_regression")
+        if plots := [axes for axes in run.axes if any(map(is_wanted, axes.series))]:
+            return run, plots
+    run = drawing(student, name)
+    return run, run.axes
+
+
+def returns_curves(student, run):
+    """Otherwise a plot is checked against the descent, and one that does not fit is deferred."""
+    return is_on_our_template(student) and bool(run.calls_to("run_logistic_regression"))
+
+
 def training_plot(student):
-    return student.draw_training_curves.run(watch=["run_logistic_regression"])
+    return plots_of(student, "draw_training_curves", lambda curve: len(curve.y) > len(LAMBDAS))
+
+
+def traced_curves(student, run, plots):
+    descent = find_descent(run.calls_to("logistic"), "logistic")
+    return find_loss_curves(plots, descent, lambda *a: own_scores(student, *a)[0], digits("valid"))
 
 
 @part.holds("draw_training_curves", points=0.5, **TRAINING)
 def shows_both_curves(student):
     """The plot shows the training and the validation cross-entropy of your run."""
-    run = training_plot(student)
-    calls = run.calls_to("run_logistic_regression")
-    require(calls, "It should call `run_logistic_regression`.")
-    if calls[-1].value is None:  # as in the course's starter
-        defer("`run_logistic_regression` returns no curves, so a person will look at the plot.")
-    _, train_ce, valid_ce = outputs(calls[-1].value)
+    run, plots = training_plot(student)
+    series_of(plots)
+    with left_to_a_person():
+        if not returns_curves(student, run):
+            require_training_label(traced_curves(student, run, plots)[1])
+            return
+        _, train_ce, valid_ce = outputs(run.calls_to("run_logistic_regression")[-1].value)
     require(np.ptp(train_ce) > 0, "The training cross-entropy never changes.")
-    require_training_label(find_curve(run.axes, "the training cross-entropy", train_ce))
-    find_curve(run.axes, "the validation cross-entropy", valid_ce)
+    require_training_label(find_curve(plots, "the training cross-entropy", train_ce))
+    find_curve(plots, "the validation cross-entropy", valid_ce)
 
 
 @part.holds("draw_training_curves", points=0.25, **TRAINING)
 def is_labelled(student):
     """The plot has axis labels, and a legend that names two curves."""
-    plots = training_plot(student).axes
-    require_labels(plots)
-    curves = sorted(series_of(plots), key=lambda series: not series.label)
-    require(len(curves) > 1, "The plot should have two curves.")
-    require_legend(curves[:2])
+    run, plots = training_plot(student)
+    is_own = not student.draw_training_curves.is_written  # only our template asks for labels
+    with left_to_a_person(is_own):
+        plots = traced_curves(student, run, plots)[:1] if is_own else plots
+        require_labels(plots)
+        curves = sorted(series_of(plots), key=lambda series: not series.label)
+        require(len(curves) > 1, "The plot should have two curves.")
+        require_legend(curves[:2])
 
 
 part.prose("repeats", "Whether the results change between runs, and how to choose", points=0.25)
@@ -324,9 +377,8 @@ part = hw.question("1d", "The effect of lambda", option="1")
 SWEEPING = {"seconds": 120}
 
 
-@shared
 def sweep(student):
-    return student.draw_lambda_sweep.run(watch=["run_logistic_regression"])
+    return plots_of(student, "draw_lambda_sweep", lambda curve: len(curve.y) == len(LAMBDAS))
 
 
 def fit(student, value):
@@ -339,10 +391,10 @@ def fit(student, value):
 def sweep_runs(student, small):
     """For each lambda that was tried: the hyperparameters, weights and losses of its runs."""
     runs = {}
-    for call in sweep(student).calls_to("run_logistic_regression"):
+    for call in sweep(student)[0].calls_to("run_logistic_regression"):
         settings, is_small, *_ = *call.args, None, None
         if settings is not None and np.array_equal(is_small, True) == small:
-            settings = mapping(settings, "hyperparameters", keys=TRIAL)
+            settings = mapping(settings, "hyperparameters", keys=["weight_regularization"])
             lam = scalar(settings["weight_regularization"], "lambda")
             runs.setdefault(lam, []).append((settings, *fit(student, call.value)))
     require(runs, f"Your sweep should call `run_logistic_regression` with `small={small}`.")
@@ -351,30 +403,55 @@ def sweep_runs(student, small):
     return runs
 
 
-def shows_sweep(axes, losses):
-    """It has five places across, evenly spaced or not, and a point at each place's loss."""
+def shows_sweep(axes, losses, rtol=1e-3):
+    """It has a place across for each lambda, evenly spaced or not, and a point at each loss."""
     points = [point for series in axes.series for point in zip(series.x, series.y, strict=False)]
     places = sorted({x for x, _ in points})
-    if len(places) != len(LAMBDAS):
-        return False
-    return all(
-        any(x == place and np.isclose(y, loss, rtol=1e-3).any() for x, y in points)
+    return len(places) == len(losses) and all(
+        any(x == place and np.isclose(y, loss, rtol=rtol).any() for x, y in points)
         for place, loss in zip(places, losses, strict=True)
     )
 
 
+@shared
+def replayed_sweep(student, small):
+    """The plot of a sweep whose runs return nothing. They are too long to watch, so are redone."""
+    run, plots = sweep(student)
+    steps = find_descent(run.calls_to("logistic"), "logistic").steps
+    examples = digits("train", 2 if small else None)
+    step = next((step for step in (steps[-1], steps[0]) if step.is_on(*examples)), None)
+    require(step, f"No run on digits_train{'_small' * small} is seen.")
+    count = scalar(mapping(step.settings, "hyperparameters", keys=TRIAL)["num_iterations"])
+    require(len(LAMBDAS) * count <= run.counts["logistic"], "No run for each lambda is seen.")
+    X, losses = np.c_[examples[0], np.ones(len(examples[0]))], []
+    for lam in LAMBDAS:
+        w = steps[0].weights
+        for _ in range(int(count)):
+            errors = 1 / (1 + np.exp(-X @ w)) - examples[1]
+            w = w - step.rate * (X.T @ errors / len(X) + lam * np.vstack([w[:-1], 0]))
+        losses.append(own_scores(student, w, *digits("valid"))[0])
+    found = [axes for axes in plots if shows_sweep(axes, losses, rtol=0.02)]
+    require(found, "No plot is seen to show the final validation cross-entropy against lambda.")
+    return found[0]
+
+
 def require_sweep(student, small):
+    run, plots = sweep(student)
+    series_of(plots)
+    if not returns_curves(student, run):
+        with left_to_a_person():
+            replayed_sweep(student, small)
+        return
     runs = sweep_runs(student, small)
     require(set(LAMBDAS) <= set(runs), "It should try each of the handout's five values of lambda.")
-    settings, losses = [], []
-    for lam in LAMBDAS:
-        used, _, repeats = zip(*runs[lam], strict=True)
-        settings.append(used[-1])
-        losses.append([*repeats, np.mean(repeats, axis=0)])  # random starts may be averaged
     for key in ("learning_rate", "num_iterations"):
-        used = {scalar(each[key], key) for each in settings}
+        used = {scalar(runs[lam][-1][0].get(key, 0), key) for lam in LAMBDAS}
         require(len(used) == 1, f"`{key}` should be the same for every lambda.")
-    is_drawn = any(shows_sweep(axes, losses) for axes in sweep(student).axes)
+    repeats = {lam: [losses for *_, losses in each] for lam, each in runs.items()}
+    # Random starts may be averaged, and further values of lambda may be shown.
+    losses = {lam: [*each, np.mean(each, axis=0)] for lam, each in repeats.items()}
+    choices = [[losses[lam] for lam in lambdas] for lambdas in (LAMBDAS, sorted(runs))]
+    is_drawn = any(shows_sweep(axes, each) for axes in plots for each in choices)
     require(is_drawn, "No plot shows your final validation cross-entropy against lambda.")
 
 
@@ -393,8 +470,10 @@ def sweeps_on_train_small(student):
 @part.holds("draw_lambda_sweep", points=0.2, **SWEEPING)
 def are_labelled(student):
     """There are two plots, with axis labels."""
-    require_labels(sweep(student).axes)
-    require(len(sweep(student).axes) > 1, "Each training set should have a plot of its own.")
+    _, plots = sweep(student)
+    with left_to_a_person(is_own := not student.draw_lambda_sweep.is_written):
+        require_labels([replayed_sweep(student, s) for s in (False, True)] if is_own else plots)
+        require(len(plots) > 1, "Each training set should have a plot of its own.")
 
 
 part = hw.question("1e", "The best lambda", option="1")
@@ -402,6 +481,8 @@ part = hw.question("1e", "The best lambda", option="1")
 
 def require_best(student, name, small):
     lam, reported = getattr(student, name)
+    if not (student.draw_lambda_sweep.is_written and returns_curves(student, sweep(student)[0])):
+        defer("No sweep gives weights to check this against, so a person will mark it.")
     runs = sweep_runs(student, small)
     settings, _, _ = runs[min(runs)][-1]
 

@@ -95,6 +95,11 @@ def changed(name, old, new):
         ("answers.py", "-2 * features", "-features", "1d", 4),
         ("answers.py", "x2, x1**2])", "x2, x1])", "1d", 0),
         ("answers.py", '= "hyperplane"', '= "A hyperplane"', "2h", 5),
+        ("answers.py", '= "hyperplane"', '= "It is linear."', "2h", 5),
+        ("answers.py", '= "hyperplane"', '= "sigmoid"', "2h", 3),
+        ("experiments.py", "wHat[1:, 0]", "wHat[1:].reshape(10)", "2i", 2.5),
+        (LR_FILE, "logits = _design(XTrain)", "logits = np.c_[np.ones(500), XTrain]", "2c", 27.5),
+        (LR_FILE, "(_design(XTest) @", "(np.c_[np.ones(200), XTest] @", "2c", 27.5),
         ("experiments.py", '"Training set"', '"Test error"', "2g", 4),
         ("experiments.py", "np.argsort(np.abs(weights))", "np.argsort(weights)", "2i", 2.5),
         ("experiments.py", "np.argsort(np.abs(weights))[-2:]", "1, 3", "2i", 2.5),
@@ -102,6 +107,11 @@ def changed(name, old, new):
 )
 def test_a_slip_costs_its_own_part_only(name, old, new, question, points):
     assert grade_files(changed(name, old, new), only=[question]).score == points
+
+
+def test_a_shape_in_other_words_waits_for_a_person():
+    result = grade_files({"answers.py": "BOUNDARY_SHAPE = 'not curved'"}, only=["BOUNDARY_SHAPE"])
+    assert (result.score, result.pending) == (0, 2)
 
 
 def test_constant_code_has_no_results_to_report():

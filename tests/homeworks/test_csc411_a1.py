@@ -171,12 +171,75 @@ def test_python_2_in_the_starters_form_earns_the_code_marks_and_the_rest_waits(l
     [
         ("logistic.py", "np.float(len(y))", "len(y)", "evaluate"),
         ("logistic.py", "0.5 * alpha", "1 / 2 * alpha", "logistic_pen"),
-        (TEMPLATE, "['learning_rate']", ".get('rate', 0.1)", "run_logistic_regression"),
-        (TEMPLATE, "correct, valid_ce,", "correct, ce,", "run_logistic_regression"),
+        (TEMPLATE, "weights - hyper", "weights + hyper", "run_logistic_regression"),
     ],
 )
 def test_a_mistake_in_the_starters_form_costs_once(name, old, new, target):
     assert lost(grade_files(changed(PYTHON_2, name, old, new), ID, only=CODE)) == {target}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "pending"),
+    [
+        ("load_valid()", "load_test()", 0),
+        ("df / N", "df", 0),
+        ("f, df, y = logistic(", "y = logistic_predict(weights, inputs); f, df = logistic_pen(", 0),
+        ("regression(hyperparameters)", "regression(hyperparameters, plot=False)", 0),
+        ("return log", "return log, weights", 0.5),
+        ("correct, valid_ce,", "correct, ce,", 0.5),
+        ("['learning_rate']", ".get('rate', 0.1)", 1.5),
+        ("0.01 * np", "hyperparameters['scale'] * np", 3),
+    ],
+)
+def test_an_edit_to_the_starters_training_function_passes_or_waits(old, new, pending):
+    files = changed(PYTHON_2, TEMPLATE, old, new)
+    result = grade_files(files, ID, only=["run_logistic_regression"])
+    assert (result.score, result.pending) == (3 - pending, pending)
+
+
+def test_a_distance_helper_that_gives_nan_for_a_point_and_itself_costs_nothing():
+    helper = solution(ID, "l2_distance.py").replace("np.maximum(squares, 0)", "squares - 1e-12")
+    files = {"run_knn.py": FILES["run_knn.py"], "l2_distance.py": helper}
+    assert grade_files(files, ID, only=["run_knn"]).score == 7
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "target", "half"),
+    [
+        ("run_knn.py", "valid_data.T", "valid_data.reshape(50, 784).T", "run_knn", 3.5),
+        ("run_knn.py", "train_labels[n", "train_labels.reshape(200, 1)[n", "run_knn", 3.5),
+        ("logistic.py", "data @ weights[:-1]", "data @ weights[:784]", "logistic_predict", 1),
+        ("logistic.py", "errors.sum()", "np.ones(200) @ errors", "logistic", 2),
+    ],
+)
+def test_the_handouts_sizes_written_in_get_half_marks(name, old, new, target, half):
+    result = grade_files(changed(FILES, name, old, new), ID, only=[target])
+    assert (result.score, {item.mistake for item in result.items}) == (half, {"handout-only"})
+
+
+def test_a_gradient_that_is_wrong_at_the_handouts_sizes_too_gets_no_half_marks():
+    files = changed(FILES, "logistic.py", "errors.sum()", "np.ones(200) @ errors**2")
+    assert [item.score for item in grade_files(files, ID, ["logistic"]).items] == [
+        0.625,
+        0,
+        0.125,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("PERSON_6 = 1", "passed"),
+        ("PERSON_6 = 'Not satisfied.'\nDECISION_TREE = 'yes'", "failed"),
+        ("PERSON_6 = 'happy'", "pending"),
+        ("LATER_GAINS = [{'rude': 0, 'waiting': 0}, {'waiting': 0.25, 'rude': 0.92}]", "passed"),
+        ("ROOT_GAINS = {'pasta': 0.42, 'time': 0.02, 'waiter': 0.17}", "pending"),
+    ],
+)
+def test_wording_that_is_not_known_waits_for_a_person(answer, status):
+    [item] = grade_files({"answers.py": answer}, ID, only=[answer.split()[0]]).items
+    assert item.status == status
 
 
 def test_a_bias_that_is_penalised_consistently_gets_part_marks():

@@ -116,15 +116,82 @@ def test_the_starters_form_earns_the_code_marks_and_the_rest_waits():
 @pytest.mark.parametrize(
     ("old", "new", "points"),
     [
-        ("= load_train()", "= load_train_small()", 1.5),
-        ('"learning_rate": 0.1', '"learning_rate": 1e-6', 1.5),
+        ("= load_train()", "= load_valid()", 1.5),
         ("weights = weights -", "updated = weights -", 0),
         ("weights = weights -", "weights[:-1] = weights[:-1] - 0.1 * df[:-1] #", 0),
     ],
 )
 def test_wrong_training_in_the_starters_form_loses_marks(old, new, points):
     files = {"logistic_regression.py": MODEL + changed(STARTER_FORM, old, new)}
-    assert grade_files(files, ID, only=["run_logistic_regression"]).score == points
+    result = grade_files(files, ID, only=["run_logistic_regression"])
+    assert (result.score, result.pending) == (points, 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "pending"),
+    [
+        ("= load_train()", "= load_train_small()", 0),
+        ('"weight_regularization": 0.', '"weight_regularization": 1.', 0),
+        ("regression():", "regression(lam=0.0, plot=True):", 0),
+        ('"learning_rate": 0.1', '"learning_rate": 1e-6', 0.5),
+        ("= load_train()", "= (each[::2] for each in load_train())", 0.5),
+        ('["learning_rate"] * df', '["learning_rate"] * np.sign(df) / 20', 2),
+        ("f, df, y = logistic(weights, inputs,", "f, df, y = 0, weights / 9, (inputs,", 2),
+    ],
+)
+def test_an_experiment_that_is_left_in_loses_nothing(old, new, pending):
+    files = {"logistic_regression.py": MODEL + changed(STARTER_FORM, old, new)}
+    result = grade_files(files, ID, only=["run_logistic_regression"])
+    assert (result.score, result.pending) == (2 - pending, pending)
+
+
+def test_numbers_of_part_b_wait_if_another_experiment_is_left_in():
+    source = MODEL + changed(STARTER_FORM, "= load_train()", "= load_train_small()")
+    answers = 'FINAL_RESULTS = dict.fromkeys(["train", "valid", "test"], (0.2, 0.9))'
+    files = {"logistic_regression.py": source, "answers.py": answers}
+    assert statuses(grade_files(files, ID, only=["FINAL_RESULTS"]), "FINAL_RESULTS") == {"pending"}
+
+
+# Every experiment in the starter's one function, which returns nothing.
+EXPERIMENTS = """
+import matplotlib.pyplot as plt
+from utils import *
+
+def train(X, t, lam):
+    settings = {"learning_rate": 0.1, "weight_regularization": lam, "num_iterations": 30}
+    w, curves, (V, u) = np.zeros((257, 1)), [], load_valid()
+    for _ in range(settings["num_iterations"]):
+        _, df, y = logistic(w, X, t, settings)
+        w -= settings["learning_rate"] * df
+        curves.append([evaluate(t, y)[0], evaluate(u, logistic_predict(w, V))[0]])
+    return np.array(curves)
+
+def draw(*curves, **options):
+    plt.plot(*curves, **options)
+    plt.xlabel("x"); plt.ylabel("cross-entropy"); plt.legend(); plt.show()
+
+def run_logistic_regression():
+    draw(train(*load_train(), 0), label=["training", "validation"])
+    lambdas = [0, 0.001, 0.01, 0.1, 1]
+    for load in (load_train, load_train_small):
+        draw(lambdas, [train(*load(), lam)[-1, 1] for lam in lambdas])
+"""
+CALLERS = """
+from logistic_regression import run_logistic_regression
+def draw_training_curves(): run_logistic_regression()
+def draw_lambda_sweep(): run_logistic_regression()
+"""
+
+
+@pytest.mark.parametrize(
+    ("loader", "status"), [("load_valid()", "passed"), ("load_test()", "pending")]
+)
+def test_plots_of_the_starters_function_are_checked_against_its_descent(loader, status):
+    source = changed(EXPERIMENTS, "load_valid()", loader)
+    files = {"logistic_regression.py": MODEL + source, "experiments.py": CALLERS}
+    result = grade_files(files, ID, only=["1c", "1d"])
+    curves = ("shows_both_curves", "sweeps_on_train", "sweeps_on_train_small")
+    assert [item.status for item in result.items if item.id.endswith(curves)] == [status] * 3
 
 
 def test_a_wrong_helper_that_stops_the_training_costs_once():
