@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.rubric.properties import expect_gradient, shuffled
-from grader.rubric.recipes import assume, recipe
+from grader.rubric.recipes import LARGE, assume, recipe
 from grader.values.compare import expect
 from grader.values.forms import Array
 
@@ -21,9 +21,15 @@ def labels(rng: np.random.Generator, n: int) -> Array:
     return targets
 
 
+def features(rng: np.random.Generator, n: int, d: int) -> Array:
+    """Normal numbers. A large table has few different ones, so that it packs small in a kit."""
+    data = rng.normal(size=(n, d))
+    return np.round(2 * data) / 2 if data.size > LARGE else data
+
+
 def weights_and_data(rng: np.random.Generator, n: int, d: int) -> tuple[Array, Array]:
     """A bias well away from zero, and logits of moderate size, never zero."""
-    data = rng.normal(size=(n, d))
+    data = features(rng, n, d)
     weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
     weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
     assume(weights[:-1].any())

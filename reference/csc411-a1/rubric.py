@@ -195,7 +195,7 @@ def penalised_problem(rng, n, d, alpha):
 @recipe(k=KS, n=range(10, 30), d=range(2, 14), m=range(2, 9), handout={"n": 200, "d": 784, "m": 50})
 def neighbourhood(rng, k, n, d, m):
     """An odd k, and no tie for the last of a query's k neighbours."""
-    train, queries = rng.normal(size=(n, d)), rng.normal(size=(m, d))
+    train, queries = binary.features(rng, n, d), rng.normal(size=(m, d))
     distances = np.sort([np.linalg.norm(train - query, axis=1) for query in queries])
     assume(np.diff(distances)[:, k - 1].min() > 1e-3)
     return k, train, binary.labels(rng, n), queries
