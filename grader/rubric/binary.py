@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.rubric.properties import expect_gradient, shuffled
-from grader.rubric.recipes import assume, recipe
+from grader.rubric.recipes import LARGE, assume, recipe
 from grader.values.compare import expect
 from grader.values.forms import Array
 
@@ -21,14 +21,23 @@ def labels(rng: np.random.Generator, n: int) -> Array:
     return targets
 
 
+def features(rng: np.random.Generator, n: int, d: int) -> Array:
+    """Normal numbers. A large table has few different ones, so that it packs small in a kit."""
+    data = rng.normal(size=(n, d))
+    return np.round(2 * data) / 2 if data.size > LARGE else data
+
+
 def weights_and_data(rng: np.random.Generator, n: int, d: int) -> tuple[Array, Array]:
     """A bias well away from zero, and logits of moderate size, never zero."""
-    data = rng.normal(size=(n, d))
+    data = features(rng, n, d)
     weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
     weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
-    distances = np.abs(np.c_[data, np.ones(n)] @ weights)
-    assume(distances.min() > 0.01 and distances.max() < 4 and weights[:-1].any())
-    return weights, data
+    assume(weights[:-1].any())
+    while True:  # row by row, since a large draw is seldom suitable as a whole
+        distances = np.abs(data @ weights[:-1, 0] + weights[-1])
+        if not (unsuitable := (distances <= 0.01) | (distances >= 4)).any():
+            return weights, data
+        data[unsuitable] = rng.normal(size=(unsuitable.sum(), d))
 
 
 @recipe(n=range(3, 40))
