@@ -114,6 +114,12 @@ def test_a_shape_in_other_words_waits_for_a_person():
     assert (result.score, result.pending) == (0, 2)
 
 
+def test_a_plot_that_the_ascent_draws_is_marked():
+    plot = "import pylab as p; p.plot(objVals); p.xlabel('step'); p.ylabel('f'); p.title('Ascent')"
+    source = solution().replace("return wHat, np", f"{plot}; return wHat, np")
+    assert grade_files({LR_FILE: source}, only=["plot_objective"]).score == 3
+
+
 def test_constant_code_has_no_results_to_report():
     constants = (
         "def LR_PredictLabels(X, y, w): return 0 * y, 0\n"

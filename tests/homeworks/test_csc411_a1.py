@@ -242,6 +242,15 @@ def test_wording_that_is_not_known_waits_for_a_person(answer, status):
     assert item.status == status
 
 
+@pytest.mark.parametrize(("columns", "points"), [("1::2", 2), ("2::2", 0)])
+def test_a_plot_that_the_training_function_draws_is_marked(columns, points):
+    plot = f"import pylab as p; p.plot(log[:, {columns}]); p.legend(['training', 'validation'])"
+    plot += "; p.xlabel('iteration'); p.ylabel('cross-entropy'); p.show(); return log"
+    files = changed(PYTHON_2, TEMPLATE, "return log", plot)
+    result = grade_files(files, ID, only=["draw_cross_entropy_curves"])
+    assert (result.score, result.pending) == (points, 2 - points)
+
+
 def test_a_bias_that_is_penalised_consistently_gets_part_marks():
     files = changed(PYTHON_2, "logistic.py", "len(weights) - 1", "len(weights)")
     result = grade_files(files, ID, only=["logistic_pen"])

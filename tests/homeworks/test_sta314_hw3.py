@@ -194,6 +194,11 @@ def test_plots_of_the_starters_function_are_checked_against_its_descent(loader, 
     assert [item.status for item in result.items if item.id.endswith(curves)] == [status] * 3
 
 
+def test_plots_that_the_training_function_draws_are_marked():
+    files = {"logistic_regression.py": MODEL + EXPERIMENTS}
+    assert grade_files(files, ID, only=["1c", "1d"]).score == 1.75
+
+
 def test_a_wrong_helper_that_stops_the_training_costs_once():
     model = changed(MODEL, "return float(f), df, y", "return np.log(-f), df, y")
     files = {"logistic_regression.py": model + changed(STARTER_FORM, "60", "20")}

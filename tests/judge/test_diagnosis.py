@@ -117,6 +117,11 @@ def test_code_that_is_wrong_at_the_handouts_sizes_too_gets_nothing(large_course,
     )
 
 
+def test_one_case_at_the_handouts_sizes_is_enough_to_make_an_attempt(tmp_path):
+    course = write_course(tmp_path, SOLUTION, RUBRIC.replace("points=4", "points=4, cases=2"))
+    assert item_for(course, "X.reshape(n, 4)").score == 2
+
+
 def test_only_two_cases_have_the_handouts_sizes_if_those_are_large(large_course):
     recipe = large_course.assignment("tiny").checks[0].recipe
     assert sum(len(case.args[0]) == 300 for case in islice(recipe.cases("a", None), 100)) == 2

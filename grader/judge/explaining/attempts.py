@@ -60,7 +60,7 @@ class Attempts:
             return None
         compared = [trial for trial in trials if trial.expected]
         explained = list(filter(None, map(self._diagnoses.of, compared)))
-        if any(diagnosis.mistake for diagnosis in explained):
+        if any(diagnosis.mistake or diagnosis.credit for diagnosis in explained):
             return None
         steps = [step for trial in trials for step in trial.table.steps if step.target == name]
         faults = [fault for trial in trials for fault in trial.table.faults]

@@ -124,7 +124,17 @@ class Trials:
     def absence(self, target: str) -> str:
         """Why there is nothing to grade, if that is so."""
         absent = self.outline.absent
-        return absent.get(target) or absent.get(target.partition(".")[0], "")
+        reason = absent.get(target) or absent.get(target.partition(".")[0], "")
+        return "" if reason and self._is_drawn_elsewhere(target) else reason
+
+    def _is_drawn_elsewhere(self, target: str) -> bool:
+        """A check of an absent figure may find it in another function, and never ask for it."""
+        if self.assignment.targets[target].kind != "figure":
+            return False
+        checks = (c for c in self.assignment.checks if c.target == target and c.body)
+        first = next(checks, None)
+        steps = list(self.runner.run(self.student, first).steps) if first else []
+        return any(s.reply.figures for s in steps) and all(s.target != target for s in steps)
 
     def uses(self, target: str) -> list[str]:
         definition = self.outline.definitions.get(target)
