@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from grader.values.compare import expect
+from grader.values.failure import Failure
 from grader.values.forms import Array, vector
 
-STEP = 1e-5
+FINE_STEP = 1e-5  # seldom crosses a kink
+COARSE_STEP = 1e-2  # still shows in an objective that is computed in float32
+FLOAT32_ERROR = 2 * float(np.finfo(np.float32).eps)
 
 
 def expect_gradient(
@@ -21,13 +24,26 @@ def expect_gradient(
     `objectives` takes a list of points and gives the objective at each, so that they can go to the
     worker in one batch: `lambda points: student.loss.each((X, y, w) for w in points)`.
     """
-    steps = STEP * np.eye(point.size).reshape(point.size, *point.shape)
-    above, below = np.reshape(objectives([*(point + steps), *(point - steps)]), (2, *point.shape))
-    slopes = (above - below) / (2 * STEP)
-    # An epsilon inside a logarithm moves the slopes in proportion to the largest of them.
-    atol = 1e-3 * max(float(np.abs(slopes).max()), 1e-3)
-    message = "The gradient does not agree with finite differences of your own objective."
-    expect(gradient, slopes, message, name="gradient", rtol=1e-3, atol=atol)
+
+    def differences(step: float) -> tuple[Array, float]:
+        """The slopes, and how far rounding the objective to float32 could move them."""
+        steps = step * np.eye(point.size).reshape(point.size, *point.shape)
+        values = np.reshape(objectives([*(point + steps), *(point - steps)]), (2, *point.shape))
+        return (values[0] - values[1]) / (2 * step), FLOAT32_ERROR * np.abs(values).max() / step
+
+    def expect_slopes(slopes: Array, noise: float = 0) -> None:
+        # An epsilon inside a logarithm moves the slopes in proportion to the largest of them.
+        atol = 1e-3 * max(float(np.abs(slopes).max()), 1e-3) + noise
+        message = "The gradient does not agree with finite differences of your own objective."
+        expect(gradient, slopes, message, name="gradient", rtol=1e-3, atol=atol)
+
+    fine, _ = differences(FINE_STEP)
+    try:
+        expect_slopes(fine)
+    except Failure:
+        coarse, noise = differences(COARSE_STEP)
+        # Where the two steps agree, the objective is precise and there is no noise to allow for.
+        expect_slopes(coarse, min(noise, float(np.abs(fine - coarse).max())))
 
 
 def shuffled(*arrays: Array) -> tuple[Array, ...]:

@@ -1,5 +1,6 @@
 """Harvard CS 181, homework 2: classification and the bias-variance trade-off."""
 
+import re
 from contextlib import contextmanager, suppress
 from itertools import product
 
@@ -35,9 +36,10 @@ hw = Assignment(
 
 CLASSES = ["Dwarf", "Giant", "Supergiant"]
 BASES = ["basis2", "basis3"]
-# A softmax fit that is written with loops takes up to 12 s for each training point.
-ONE_FIT = {"cases": 1, "seconds": 200}
-SEVERAL_FITS = {"cases": 1, "seconds": 900}
+# A softmax fit that is written with loops takes up to 12 s for each star. There is one fit on all
+# 27, which is made only after a fit on six has finished.
+FEW_STARS = 200
+ALL_STARS = 400
 
 code = hw.file("T2_P1.py")
 code.function("basis2", {"features": matrix})
@@ -94,6 +96,17 @@ def prerequisites():
     except Failure as failure:
         if (fault := failure.problem.fault) and fault.kind != "missing":
             defer(f"This needs classifiers that run, so a person will read it. {fault.message}")
+
+
+@contextmanager
+def patience():
+    """For work that may only be slow, since a first fit has shown that `fit` does not hang."""
+    try:
+        yield
+    except Failure as failure:
+        if (fault := failure.problem.fault) and fault.kind == "timeout":
+            defer("This takes too long to finish here, so a person will read it.")
+        raise
 
 
 # Problem 1: inputs
@@ -156,8 +169,24 @@ def labels_under(student, W, x, *threshold):
         model.W = layout
         with suppress(Failure):
             return vector(model.predict(x, *threshold), "labels", size=len(x))
+    if needs_more_than_weights(student):
+        defer("`predict` needs more from `fit` than `self.W`, so a person will read it.")
     model.W = W
     return vector(model.predict(x, *threshold), "labels", size=len(x))
+
+
+@shared
+def needs_more_than_weights(student):
+    """Whether it predicts after a fit, and not when it is only handed that fit's weights."""
+    x, y = handout_points.build()
+    x, blank, works = basis(student, x, 1), student.LinearClassifier(0.001), False
+    with suppress(Failure):
+        model = fitted(student.LinearClassifier(0.001), x, y)
+        works = len(model.predict(x)) == len(x)
+        blank.W = model.W
+        blank.predict(x)
+        return False
+    return works
 
 
 def trained_weights(student, eta, x, y):
@@ -227,22 +256,21 @@ def halves_by_default(student, x, W, _):
     expect(after, 1 - before, "Negating `self.W` does not swap the labels.", name="labels")
 
 
-def prediction_curves(plots):
-    return [curve for curve in series_of(plots) if len(curve.x) == len(curve.y) >= 50]
-
-
 def require_best_runs(student, x, y, degree):
     between = np.append(SWITCHES - 0.25, SWITCHES[-1] + 0.25)
     features, runs = basis(student, between, degree), made_up_runs(degree)
     plots = student.plot_best_runs.run(x, y, degree, runs).axes
     require(shows_points(plots, np.column_stack([x, y])), "The data points are not marked.")
-    curves = prediction_curves(plots)
-    require(len(curves) == 10, "It should draw 10 prediction functions, each at 100 or more x.")
-    drawn = np.array([np.interp(between, curve.x, curve.y) for curve in curves])
+    curves = [c for c in series_of(plots) if len(c.x) == len(c.y) and (c.joined or len(c.x) > 20)]
+    heights = (np.interp(between, curve.x, curve.y) for curve in curves)
+    # Other lines may be there too, such as the mean prediction or the threshold.
+    drawn = [h.round().tolist() for h in heights if np.abs(h - h.round()).max() < 0.2 < np.ptp(h)]
     best = [labels_under(student, runs[index], features).tolist() for index in BEST]
-    require(np.abs(drawn - drawn.round()).max() < 0.2, "A curve should show labels, 0 or 1.")
+    if sorted(drawn) != sorted(best) and sum(len(curve.x) < 50 for curve in curves) >= 10:
+        defer("The curves have too few points to be checked, so a person will read them.")
+    require(len(drawn) == 10, "It should draw 10 curves of predicted labels, 0 or 1.")
     message = "The curves are not the predictions of the 10 runs with the lowest loss."
-    require(sorted(drawn.round().tolist()) == sorted(best), message)
+    require(sorted(drawn) == sorted(best), message)
 
 
 part = hw.question("1.2", "The best 10 of 25 runs")
@@ -265,17 +293,20 @@ def size_of(W):
     return W.size if isinstance(W, np.ndarray) else len(sequence(W, "W"))
 
 
-@part.holds("compare_bases", handout_points, points=1, seconds=400)
+@part.holds("compare_bases", handout_points, points=1, seconds=200)
 def restarts_each_basis(student, x, y):
     """Each basis gets 25 runs with eta = 0.001, and a plot (here after only 100 steps)."""
     with prerequisites():
         student.LinearClassifier(0.001).fit(basis(student, x, 1), y, 100)
     watched = ["LinearClassifier.__init__", "LinearClassifier.fit", "plot_best_runs"]
-    run = student.compare_bases.run(x, y, 100, watch=watched)
+    with patience():
+        run = student.compare_bases.run(x, y, 100, watch=watched)
     made, fits, plotted = ([call.args for call in run.calls_to(name)] for name in watched)
+    handed = [sequence(args[3], "weights") for args in plotted if args[3:]]
+    if len(run.axes) >= 3 and not (fits and any(len(weights) > 10 for weights in handed)):
+        defer("It fits, picks or draws the runs in a way of its own, so a person will read it.")
     require(any(scalar(a[0], "eta") == 0.001 for a in made if a), "It should use eta = 0.001.")
     trained_on = [matrix(args[0], "x") for args in fits if args]
-    handed = [sequence(args[3], "weights") for args in plotted if args[3:]]
     sizes = [list(map(size_of, weights)) for weights in handed]
     for own in (basis(student, x, 1), student.basis2(x), student.basis3(x)):
         count = sum(seen.shape == own.shape and np.allclose(seen, own) for seen in trained_on)
@@ -296,6 +327,8 @@ part.prose("explanation", "Why the variance changes", points=0.5)
 # Problem 2
 
 SIZES = {"n": range(3, 16), "m": range(2, 6), "c": range(2, 5)}
+NOT_ZERO = "It is not zero at the estimate."
+NOT_A_FORMULA = "It is also zero for huge arguments far from the estimate, as differences would be."
 
 
 @recipe(n=SIZES["n"], c=SIZES["c"])
@@ -371,7 +404,8 @@ def vanishes_at_mean(student, X, Y, mu, Sigma, k):
     best = mu.copy()
     best[k] = vector(student.mean_estimate(X, Y, k), "mean", size=X.shape[1])
     gradient = student.mean_gradient(X, Y, best, Sigma, k)
-    expect(gradient, np.zeros(X.shape[1]), "It is not zero at the estimate.", name="gradient")
+    expect(gradient, np.zeros(X.shape[1]), NOT_ZERO, name="gradient", atol=1e-3)
+    require(student.mean_gradient(1e18 * X, Y, 1e18 * mu, Sigma, k).any(), NOT_A_FORMULA)
 
 
 part.prose("simplification", "The gradient is in matrix form, and simplified", points=0.5)
@@ -396,7 +430,8 @@ def vanishes_at_covariance(student, X, Y, mu):
     """It is zero at your own estimate of the covariance."""
     Sigma = matrix(student.covariance_estimate(X, Y, mu), "Sigma", shape=(X.shape[1],) * 2)
     gradient = student.covariance_gradient(X, Y, mu, Sigma)
-    expect(gradient, np.zeros_like(Sigma), "It is not zero at the estimate.", name="gradient")
+    expect(gradient, np.zeros_like(Sigma), NOT_ZERO, name="gradient", atol=1e-3)
+    require(student.covariance_gradient(X, Y, mu, 1e12 * (Sigma + 1)).any(), NOT_A_FORMULA)
 
 
 part = hw.question("2.6", "The estimate of the covariance")
@@ -415,7 +450,6 @@ def scales_as_variance(student, X, Y, mu):
 STAR = np.array([[6.0, 2.0]])
 COUNTS = [(4, 5, 9), (13, 6, 8), (5, 16, 7), (6, 5, 20), (18, 9, 4)]
 HANDOUT = {"counts": (13, 6, 8)}
-PROBED = [0, 0, 4, 4, 5]  # for each probe of `six_stars`, a star of its class
 
 
 def are_clear(predictors, queries, margin):
@@ -432,32 +466,27 @@ def stars():
     return rows[:, 1:].astype(float), np.array([CLASSES.index(name) for name in rows[:, 0]])
 
 
-def mirror(rng):
-    return rng.permutation(np.eye(2)) * rng.choice([-1, 1], 2)
-
-
 @recipe()
-def six_stars(rng):
+def six_stars():
     """Few, since a fit may be slow: four of a common class, one far off, and a lone star between.
 
     They are symmetric about a slanted axis, and spread alike in every direction. The probes lie on
-    that axis.
+    that axis, and their classes come last.
     """
-    turn = np.array([[0.88, 0.48], [-0.48, 0.88]]) @ mirror(rng)
-    common = int(rng.integers(1, 3))  # not 0, which is what weights that have overflowed predict
-    lone, apart = rng.permutation([0, 3 - common])
+    turn = np.array([[0.88, 0.48], [-0.48, 0.88]])
     X = np.array([[2.2, 2], [2.2, -2], [2.6, 2], [2.6, -2], [-2, 0], [0.4, 0]])
     probes = np.outer([2.4, 3.5, -2, -3, 0.4], turn[0])
-    return X @ turn, np.array([*[common] * 4, apart, lone]), probes
+    y = np.array([2, 2, 2, 2, 0, 1])  # weights that have overflowed predict 0
+    return X @ turn, y, probes, y[[0, 0, 4, 4, 5]]
 
 
 @recipe()
-def mingled_stars(rng):
+def mingled_stars():
     """No lines separate them, so the loss has one minimum, and two probes tell it from others'."""
     magnitudes = [0.8, 0.4, 2.0, -0.4, 1.0, -1.3, -2.0, -0.4, -5.5, 3.5]
     temperatures = [0.8, 1.0, -0.6, 0.9, -2.7, -0.1, 1.1, -0.3, -6.0, -5.5]
-    points = np.column_stack([magnitudes, temperatures]) @ mirror(rng)
-    labels = rng.permutation(3)[[0, 0, 0, 1, 1, 1, 2, 2, 2, 0]]
+    points = np.column_stack([magnitudes, temperatures])
+    labels = np.array([1, 1, 1, 2, 2, 2, 0, 0, 0, 1])
     return points[:8], labels[:8], points[8:], labels[8:]
 
 
@@ -542,35 +571,56 @@ def softmax(student, eta, lam, X, y):
     return fitted(student.LogisticRegression(eta, lam), X, y)
 
 
-def trained_softmax(student, X, y):
-    return softmax(student, 0.1, 0.001, X, y)
+def good_eta(student, X, y, probes, right, larger=(0.5,)):
+    """The number of steps is free, and a fit of few steps needs larger ones."""
+
+    def is_good(eta):
+        return np.array_equal(classes(softmax(student, eta, 0.001, X, y), probes), right)
+
+    if is_good(0.1):
+        return 0.1
+    with patience():
+        return next(filter(is_good, larger), 0.1)
 
 
-def penalised_softmax(student, X, y):
-    return softmax(student, 0.02, 6.0, X, y)
+def trained_softmax(student, X, y, *more):
+    return softmax(student, good_eta(student, X, y, *more), 0.001, X, y)
 
 
-def require_learning(student, X, y, probes):
-    found = classes(trained_softmax(student, X, y), probes[:4])
-    require(np.array_equal(found, y[PROBED[:4]]), "It does not learn two distant classes.")
+def learns(student, X, y, probes, right):
+    return np.array_equal(classes(trained_softmax(student, X, y, probes, right), probes), right)
+
+
+def require_learning(student, X, y, probes, right):
+    found = classes(trained_softmax(student, X, y, probes, right), probes[:4])
+    require(np.array_equal(found, right[:4]), "It does not learn two distant classes.")
 
 
 def largest_weight(model):
-    """If they go by a usual name. Weights that run away can still predict as small ones would."""
-    for name in ("W", "w", "weights", "theta"):
-        with suppress(Failure):
-            return np.abs(matrix(getattr(model, name))).max()
-    return 0
+    """The largest of the floats that it keeps in groups of 3, 6 or 9, under whatever names."""
+    kept = []
+    with suppress(Failure):
+        kept = [model.W]
+    with suppress(Failure):
+        kept = kept or model.__getattr__("__dict__").values()
+    weights = []
+    for value in kept:
+        with suppress(ValueError):  # a ragged list
+            if (array := np.asarray(value)).dtype.kind == "f" and array.size in (3, 6, 9):
+                weights.extend(array.flat)
+    if not weights:
+        defer("The weights cannot be read, so a person will see whether `lam` shrinks them.")
+    return np.abs(weights).max()
 
 
 part = hw.question("3a", "Softmax regression")
 
 
-@part.holds("LogisticRegression.predict", six_stars, points=1.25, **ONE_FIT)
-def separates_classes(student, X, y, probes):
+@part.holds("LogisticRegression.predict", six_stars, points=1.25, seconds=FEW_STARS)
+def separates_classes(student, X, y, probes, right):
     """After a fit, points far from the boundary get the right class."""
-    model = trained_softmax(student, X, y)
-    found, right = classes(model, probes), y[PROBED]
+    model = trained_softmax(student, X, y, probes, right)
+    found = classes(model, probes)
     if np.ptp(found) > 0 and not np.array_equal(found, right):
         rays = np.vstack([probes, X, -X])
         is_conical = np.array_equal(classes(model, rays / 1000), classes(model, rays * 10))
@@ -579,49 +629,61 @@ def separates_classes(student, X, y, probes):
     expect(found, right, message, name="classes")
 
 
-@part.holds("LogisticRegression.predict", six_stars, points=0.25, **ONE_FIT)
-def predicts_row_by_row(student, X, y, probes, reference):
+@part.holds("LogisticRegression.predict", six_stars, points=0.25, seconds=FEW_STARS)
+def predicts_row_by_row(student, X, y, probes, right, reference):
     """Each prediction depends on its own point alone."""
-    model, staff_model = (trained_softmax(code, X, y) for code in (student, reference))
+    model, staff_model = (trained_softmax(c, X, y, probes, right) for c in (student, reference))
     caption = "Softmax on six points. The boundaries of right solutions differ a little."
     show_stars(student, caption, model, staff_model, X, y)
-    require_learning(student, X, y, probes)
+    require_learning(student, X, y, probes, right)
     expect_row_by_row(model.predict, probes)
 
 
-@part.holds("LogisticRegression.fit", mingled_stars, points=0.5, **ONE_FIT)
+@part.holds("LogisticRegression.fit", mingled_stars, points=0.5, seconds=FEW_STARS)
 def maximises_likelihood(student, X, y, probes, right):
     """Where the classes mingle, it ends at the lowest softmax loss."""
     message = "These are not the classes at the lowest loss. Is your gradient that of the softmax?"
-    expect(classes(trained_softmax(student, X, y), probes), right, message, name="classes")
+    found = classes(trained_softmax(student, X, y, probes, right, (0.5, 2.0)), probes)
+    expect(found, right, message, name="classes")
 
 
-@part.holds("LogisticRegression.fit", six_stars, points=0.5, **ONE_FIT)
-def responds_to_lam(student, X, y, probes):
+@part.holds("LogisticRegression.fit", six_stars, points=0.5, seconds=FEW_STARS)
+def responds_to_lam(student, X, y, probes, right):
     """A large `lam` shrinks the weights alike in all directions, and a lone star loses out."""
-    require_learning(student, X, y, probes)
-    model, along = penalised_softmax(student, X, y), 200 * probes[0]
+    require_learning(student, X, y, probes, right)
+    eta = good_eta(student, X, y, probes, right)
+    with patience():
+        model = softmax(student, eta / 5, 6.0, X, y)
+    along = 200 * probes[0]
     across = 3 * along[::-1] * [1, -1]
     distant = [end + side for end in (along, -along) for side in (0, across, -across)]
     lone, *found = classes(model, np.vstack([X[5], *distant]))
-    is_bounded = any([lone, *found]) and largest_weight(model) < 1000
-    require(is_bounded, "With a large `lam`, the weights run away.")
-    require(lone != y[5], "With a large `lam`, it still fits a lone star.")
+    # Weights that run away can predict just as small ones do.
+    growth = largest_weight(model) / largest_weight(softmax(student, eta, 0.001, X, y))
+    require(any([lone, *found]) and growth < 1.25, "With a large `lam`, the weights run away.")
+    fits_lone = lone == y[5]
+    if growth > 0.25 and not fits_lone:  # the smaller steps may have held it back, and not `lam`
+        with patience():
+            fits_lone = np.array_equal(classes(softmax(student, eta, 1.2, X, y), probes), right)
+    require(not fits_lone, "With a large `lam`, it still fits a lone star.")
     message = "With a large `lam`, the boundaries are not those that an L2 penalty gives."
     require(found == [*[y[0]] * 3, *[y[4]] * 3], message)
 
 
-@part.holds("LogisticRegression.fit", six_stars, points=0.5, **ONE_FIT)
-def responds_to_eta(student, X, y, probes):
+def idle_softmax(student, X, y):
+    with patience():  # a loop that runs until it converges has no end here
+        return softmax(student, 1e-12, 0.001, X, y)
+
+
+@part.holds("LogisticRegression.fit", six_stars, points=0.5, seconds=FEW_STARS)
+def responds_to_eta(student, X, y, probes, right):
     """With a tiny `eta`, it has no time to learn."""
-    require_learning(student, X, y, probes)
-
-    def learns(labels):
-        model = softmax(student, 1e-12, 0.001, X, labels)
-        return np.array_equal(classes(model, probes), labels[PROBED])
-
+    require_learning(student, X, y, probes, right)
     # A random start can be right by luck, but not for other labels too. Most need no second fit.
-    is_deaf = learns(y) and learns((y + 1) % 3)
+    is_deaf = all(
+        np.array_equal(classes(idle_softmax(student, X, (y + k) % 3), probes), (right + k) % 3)
+        for k in (0, 1)
+    )
     require(not is_deaf, "With a tiny `eta`, it learns as much as with a large one.")
 
 
@@ -709,87 +771,143 @@ def quick_models(student, X, y):
 
 
 @shared
-def comparison(student, six_points, six_labels):
+def comparison(student, *six):
     """The only softmax fit on all the stars. The fit on six comes first, as a hang costs less."""
     X, y = stars.build()
     with prerequisites():
-        trained_softmax(student, six_points, six_labels).predict(STAR)
+        trained_softmax(student, *six)
         for model in quick_models(student, X, y).values():
             model.predict(STAR)
-    run = student.compare_classifiers.run(X, y, watch=["LogisticRegression.fit"])
-    require(run.counts.get("LogisticRegression.fit"), "It does not fit the softmax classifier.")
-    return run
+    with patience():
+        return student.compare_classifiers.run(X, y, watch=["LogisticRegression.predict"])
 
 
-def misfit(axes, model, X):
-    """The share of the drawn edges that do not lie between two of the model's regions."""
+def misfit(axes, predict, margin):
+    """The share of the drawn edges that do not lie between two of the regions."""
     edges = [zip(s.x, s.y, strict=False) for s in axes.series if s.joined]
     points = np.array([point for edge in edges for point in edge]).reshape(-1, 2)
     if not len(points):
         return 1.0
-    sample = points[:: len(points) // 60 + 1]
-    return are_clear([model.predict], sample, 0.015 * np.ptp(X, axis=0)).mean()
+    return are_clear([predict], points[:: len(points) // 60 + 1], margin).mean()
+
+
+def require_drawn(name, predictors, plots, X):
+    """Returns whether the edges are exact. On a coarse grid they are only near."""
+    is_exact, is_near = (
+        any(misfit(axes, p, margin * np.ptp(X, axis=0)) < 0.1 for axes in plots for p in predictors)
+        for margin in (0.015, 0.035)
+    )
+    is_painted = any(sum(len(s.x) for s in axes.series if not s.joined) > 400 for axes in plots)
+    message = f'No plot shows the boundaries of your "{name}" classifier.'
+    require(is_exact or is_near or is_painted, message)
+    return is_exact
+
+
+def softmax_predictors(run):
+    """Its `eta` and `lam` are the student's, so it is known only by the grids that it labelled."""
+    for call in run.calls_to("LogisticRegression.predict"):
+        if call.args and np.ndim(call.args[0]) == 2 and len(call.args[0]) > 400:
+            grid = matrix(call.args[0], "X_pred")
+            found = vector(call.value, "predictions", size=len(grid))
+            if np.ptp(found) > 0:
+                yield lambda Z, g=grid, f=found: f[[np.hypot(*(g - z).T).argmin() for z in Z]]
+
+
+def class_under(name, answers, called="result"):
+    """A class may be given by its name or by its number."""
+    answer = mapping(answers, called, keys=[name])[name]
+    if isinstance(answer, str):
+        answer = {text(each): k for k, each in enumerate(CLASSES)}.get(text(answer), -1)
+    return scalar(answer, name)
 
 
 part = hw.question("3.1", "The decision boundaries")
 
 
-@part.holds("compare_classifiers", six_stars, points=1, **SEVERAL_FITS)
-def shows_six_boundaries(student, six_points, six_labels, _):
+@part.holds("compare_classifiers", six_stars, points=1, seconds=ALL_STARS)
+def shows_six_boundaries(student, *six):
     """On hr.csv, each of your six classifiers has a plot of its boundaries and the stars."""
-    run, (X, y) = comparison(student, six_points, six_labels), stars.build()
+    run, (X, y) = comparison(student, *six), stars.build()
     plots = [axes for axes in run.axes if shows_points([axes], X)]
     require(len(plots) >= 6, "It should draw six plots that show the stars.")
+    are_exact = []
     for name, model in quick_models(student, X, y).items():
-        is_drawn = any(misfit(axes, model, X) < 0.1 for axes in plots)
-        require(is_drawn, f'No plot shows the boundaries of your "{name}" classifier.')
+        are_exact.append(require_drawn(name, [model.predict], plots, X))
         message = f'It does not return the class that "{name}" gives the star at (6, 2).'
-        expect(mapping(run.value, keys=[name])[name], classes(model, STAR)[0], message, name=name)
+        expect(class_under(name, run.value), classes(model, STAR)[0], message, name=name)
+    predictors = list(softmax_predictors(run))
+    six_are_drawn = sum(any(s.joined for s in axes.series) for axes in plots) >= 6
+    if not predictors and (six_are_drawn or not learns(student, *six)):
+        defer("The softmax plot cannot be checked against `predict`, so a person will look at it.")
+    require(six_are_drawn or predictors, "One of the six plots shows no boundaries.")
+    if not (require_drawn("softmax", predictors, plots, X) and all(are_exact)):
+        defer("The boundaries are too rough to be checked, so a person will look at them.")
 
 
 part.prose("explanation", "How the classifiers differ, and why", points=1)
 
 part = hw.question("3.2", "The softmax loss and its hyperparameters")
 LOSS_PLOT = "LogisticRegression.visualize_loss"
+# Two of these stars differ only in their class, so every fit soon nears a loss of 2 ln 2.
+TWIN_STARS = np.outer([1, 1, -1, -1], [1.5, 1]), np.array([0, 1, 2, 2])
+STEP_WORDS = "iter|epoch|step|update|run"
+LOSS_WORDS = r"loss|likeli|nll|entropy|cost|objective|\b(ln|log)\b"
 
 
 @shared
-def loss_plot(student, X, y):
+def loss_plot(student, eta, X, y):
+    with patience():  # it may make fits of its own
+        plots = softmax(student, eta, 0.001, X, y).visualize_loss.run("loss").axes
+    if not plots:
+        defer("It draws nothing itself, so a person will see whether `fit` draws the loss.")
+    return plots
+
+
+def first_loss_plot(student, six):
     with prerequisites():
-        trained_softmax(student, X, y)
-    return trained_softmax(student, X, y).visualize_loss.run("loss").axes
+        eta = good_eta(student, *six)
+    return loss_plot(student, eta, *six[:2])
 
 
 def loss_curves(plots):
-    curves = [curve for curve in series_of(plots) if len(curve.y) > 2]
-    require(curves, "It draws no curve.")
-    return curves
+    return [curve for curve in series_of(plots) if len(curve.y) > 2]
 
 
-@part.holds(LOSS_PLOT, six_stars, points=0.5, **SEVERAL_FITS)
-def shows_loss(student, X, y, probes):
-    """The plot shows a positive loss that falls during the fit."""
-    curves = loss_curves(loss_plot(student, X, y))
+@part.holds(LOSS_PLOT, six_stars, points=0.5, seconds=FEW_STARS)
+def shows_loss(student, *six):
+    """The plot shows the negative log-likelihood, which falls during the fit."""
+    curves = loss_curves(first_loss_plot(student, six))
     falls = any(curve.y[-1] < curve.y[0] for curve in curves)
-    if not falls and any(classes(trained_softmax(student, X, y), probes) != y[PROBED]):
+    if not falls and not learns(student, *six):
         defer("The loss cannot fall until `fit` learns, so a person will read this.")
+    require(curves, "It draws no curve.")
     require(any(np.all(np.diff(c.x) > 0) for c in curves), "Iterations should run left to right.")
-    require(any(min(c.y) > 0 for c in curves), "A negative log-likelihood is positive.")
+    require(any(min(c.y) >= 0 < max(c.y) for c in curves), "A negative log-likelihood is positive.")
     require(falls, "The loss does not fall.")
-    if len(curves) == 1:  # with more, it has made fits of its own
-        other = loss_curves(penalised_softmax(student, X, y).visualize_loss.run("loss").axes)
-        require(other[-1].y != curves[0].y, "The curve is the same for another `eta` and `lam`.")
+    others = loss_curves(loss_plot(student, good_eta(student, *six), *TWIN_STARS))
+    # The loss may be summed, or averaged over the 4 stars or over their 12 one-hot entries.
+    ends = np.outer([c.y[-1] for c in others if c.y != curves[-1].y], [1, 4, 12]) / np.log(4)
+    excess = ends[ends > 0.99].min(initial=np.inf) - 1
+    if excess > 0.15:
+        is_unsure = excess < 0.4 or len(curves) > 1 or not learns(student, *six)
+        require(is_unsure, "The curve does not end at the negative log-likelihood of your fit.")
+        defer("The curve does not end at the lowest loss, so a person will see what it shows.")
 
 
-@part.holds(LOSS_PLOT, six_stars, points=0.25, **SEVERAL_FITS)
-def is_labelled(student, X, y, probes):
+@part.holds(LOSS_PLOT, six_stars, points=0.25, seconds=FEW_STARS)
+def is_labelled(student, *six):
     """The axes are labelled with the iterations and the loss."""
-    plots = loss_plot(student, X, y)
+    plots = first_loss_plot(student, six)
+    plots = [axes for axes in plots if axes.xlabel and axes.ylabel] or plots
     require_labels(plots)
-    for axes in plots:
-        across, up = axes.xlabel.casefold(), axes.ylabel.casefold()
-        require(any(w in across for w in ("iter", "epoch", "step")), "Iterations belong on x.")
-        require(any(w in up for w in ("loss", "likelihood", "nll")), "The loss belongs on y.")
+
+    def names_both(steps, loss):
+        return re.search(STEP_WORDS, steps.casefold()) and re.search(LOSS_WORDS, loss.casefold())
+
+    if not any(names_both(axes.xlabel, axes.ylabel) for axes in plots):
+        is_swapped = all(names_both(axes.ylabel, axes.xlabel) for axes in plots)
+        require(not is_swapped, "The labels are swapped: the iterations run along the bottom.")
+        defer("The axes have labels in words of your own, so a person will read them.")
 
 
 part.prose("choice", "Several configurations, your choice, and their effects", points=0.75)
@@ -839,13 +957,8 @@ part = hw.question("3.4", "The star at (6, 2)")
 
 
 def require_reported(student, name, label):
-    """A class may be given by its name or by its number."""
-    answer = mapping(student.STAR_CLASSES, "STAR_CLASSES", keys=[name])[name]
-    if isinstance(answer, str):
-        answer = {text(each): k for k, each in enumerate(CLASSES)}.get(text(answer), -1)
-    require(
-        scalar(answer, name) == label, f'This is not the class that your "{name}" classifier gives.'
-    )
+    reported = class_under(name, student.STAR_CLASSES, "STAR_CLASSES")
+    require(reported == label, f'This is not the class that your "{name}" classifier gives.')
 
 
 @part.holds("STAR_CLASSES", stars, points=0.5)
@@ -858,12 +971,11 @@ def are_own_classes(student, X, y):
         require_reported(student, name, found[0])
 
 
-@part.holds("STAR_CLASSES", six_stars, points=0.25, **SEVERAL_FITS)
-def is_own_softmax_class(student, X, y, _):
+@part.holds("STAR_CLASSES", six_stars, points=0.25, seconds=ALL_STARS)
+def is_own_softmax_class(student, *six):
     """The softmax class is the one that your `compare_classifiers` gives."""
     mapping(student.STAR_CLASSES)
-    found = mapping(comparison(student, X, y).value, "result", keys=["softmax"])
-    require_reported(student, "softmax", scalar(found["softmax"], "softmax"))
+    require_reported(student, "softmax", class_under("softmax", comparison(student, *six).value))
 
 
 part.prose("trust", "Whether the classifiers say how far to trust them", points=0.5)

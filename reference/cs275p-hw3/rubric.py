@@ -6,6 +6,7 @@ from grader import (
     Assignment,
     Failure,
     assume,
+    defer,
     expect,
     expect_gradient,
     find_boundary,
@@ -56,7 +57,8 @@ SCORES = {
 TOY_FIT = {"train_error": scalar, "test_error": scalar, "w_hat": matrix}
 
 code = hw.file("classifiers.py")
-code.function("generate_features", {"phi": matrix})
+# The course's own starter has this one finished, in a file that students need not hand in.
+code.function("generate_features", {"phi": matrix}, in_write_up=True)
 code.function(LOSS, {"loss": scalar})
 code.function(GRADIENT, {"gradient": vector})
 code.function(GAMMA, SCORES, uses=[LOSS, GRADIENT])
@@ -140,7 +142,7 @@ def two_sets(rng, n, M, K):
     return phi[:n], phi[n:], T[:n], T[n:]
 
 
-@recipe(**FITTING, K=[3, 2, 4], handout={"alpha": ALPHA})
+@recipe(**FITTING, K=[3, 2, 4], handout={"M": 3, "K": 3, "alpha": ALPHA})
 def toy_problem(rng, n, M, K, alpha, reference):
     """The arguments, and the best weights. Those are small, so every optimiser finds them."""
     args = (*two_sets.build(rng, n, M, K), OPTIONS, alpha)
@@ -156,6 +158,16 @@ def binary_problem(rng, n, M, alpha, reference):
     assume(lead(best, np.vstack([phi, phi_test])).min() > 0.03)
     args = (phi, phi_test, T.argmax(axis=1), T_test.argmax(axis=1), *settings)
     return args, dict(zip(SCORES, reference.gamma_logistic_regression_model(*args), strict=True))
+
+
+@recipe()
+def slow_problem(reference):
+    """The features differ in scale, so an optimiser needs dozens of steps. Also the lowest loss."""
+    rng, t = np.random.default_rng(1), np.arange(120) % 2
+    x = rng.normal(size=(120, 20)) + 0.367 * rng.normal(size=(2, 20))[t]
+    phi = with_bias(x * np.geomspace(2, 0.03, 20))
+    data = (phi, phi[:45], t, t[:45])
+    return data, reference.gamma_logistic_regression_model(*data, OPTIONS, ALPHA)[1]
 
 
 def read(name):
@@ -207,8 +219,38 @@ def mean_on_axis(rng, var1, var2, correlation):
 
 # Question 1
 
+
+def require_formula(derivative):
+    """`derivative(x, label)` is taken at w = 0, for five examples of one class, with M = K = 2.
+
+    A formula responds to the labels however small x is, and differences are lost in rounding. Only
+    float32 loses the third size, and only a complex step loses the fourth.
+    """
+    plain, small, tiny, least = (
+        not np.array_equal(*(derivative(np.full((5, 2), size), label) for label in (0, 1)))
+        for size in (1, 1e-18, 1e-60, 1e-318)
+    )
+    message = "It is a numerical approximation: for tiny features, it does not follow the labels."
+    require(not plain or (small and (least or not tiny)), message)
+    return plain
+
+
+@shared
+def require_partial_formula(code):
+    W, rows = np.zeros((2, 2)), np.eye(2)
+    require_formula(lambda x, label: code.partial_wkm(W, x, rows[[label] * 5], ALPHA, 1, 1))
+
+
 part = hw.question("1a", "A partial derivative of the objective")
-part.matches("partial_wkm", examples_and_index, points=6, atol=1e-5)
+
+
+@part.compares("partial_wkm", examples_and_index, points=6, cases=30, atol=1e-5)
+def values(code, *case):
+    """It is a formula that gives the right value."""
+    derivative = code.partial_wkm(*case)
+    require_partial_formula(code)
+    return {"derivative": derivative}
+
 
 part = hw.question("1b", "Training on the gamma data")
 
@@ -292,13 +334,14 @@ def agrees_with_objective(student, w, *rest):
     expect_gradient(gradient, lambda ws: student.loss_func_logistic.each((v, *rest) for v in ws), w)
 
 
-@part.holds(GRADIENT, examples, points=1, cases=1)
-def is_analytic(student, w, x, t, *rest):
+@part.holds(GRADIENT, points=1)
+def is_analytic(student):
     """It comes from a formula, and is not a numerical approximation."""
-    run = student.gradient_loss_func_logistic.run(w, x, t, *rest, watch=[LOSS])
-    relabelled = student.gradient_loss_func_logistic(w, x, 0 * t, *rest)
-    require(not np.array_equal(run.value, relabelled), "It does not depend on the labels.")
-    require(run.counts.get(LOSS, 0) < w.size, "It takes finite differences of the objective.")
+
+    def gradient(x, label):
+        return student.gradient_loss_func_logistic(np.zeros(4), x, np.full(5, label), 2, ALPHA)
+
+    require(require_formula(gradient), "It does not depend on the labels.")
 
 
 def run_model(student, model, args, watch=()):
@@ -308,7 +351,7 @@ def run_model(student, model, args, watch=()):
     except Failure as failure:
         if failure.cause != "key":
             raise
-    args = [USUAL_OPTIONS if isinstance(arg, dict) else arg for arg in args]
+    args = [USUAL_OPTIONS | arg if isinstance(arg, dict) else arg for arg in args]
     return getattr(student, model).run(*args, watch=watch)
 
 
@@ -324,9 +367,21 @@ def expect_best_scores(student, args, right, subset, rtol):
         expect(found[name], right[name], message, name=name, rtol=tolerance, atol=0.006)
 
 
-def require_gradient(run):
-    message = f"`{GRADIENT}` plays no part in the fit. Give it to `minimize` as `jac`."
-    require(run.counts.get(GRADIENT), message)
+def require_gradient(student, model, args):
+    """If one helper gives both the loss and the gradient, SciPy's options show what it uses."""
+    run = fit(student, model, args)
+    if run.counts.get(GRADIENT, 0) > 1:
+        return
+
+    def is_moved_by(**options):
+        other = run_model(student, model, (*args[:4], OPTIONS | options, args[5])).value
+        before, after = (np.concatenate(each, axis=None) for each in (run.value, other))
+        return before.shape != after.shape or not np.allclose(before, after, atol=1e-3)
+
+    if is_moved_by() or not is_moved_by(gtol=1e9):
+        defer(f"The optimiser does not call `{GRADIENT}`, so a person will see what it follows.")
+    message = "The optimiser approximates the gradient. Give yours to `minimize` as `jac`."
+    require(not is_moved_by(eps=1.0, finite_diff_rel_step=1.0), message)
 
 
 def error_range(w_hat, phi, t):
@@ -337,18 +392,21 @@ def error_range(w_hat, phi, t):
     return np.sum(~may_be_right), np.sum(~may_be_right | (best.sum(axis=1) > 1))
 
 
-@part.holds(GAMMA, binary_problem, points=3, seconds=30)
+@part.holds(GAMMA, binary_problem, points=2, seconds=30)
 def reaches_the_minimum(student, args, right):
     """On small data sets, the training loss and accuracy are those of the best weights."""
     expect_best_scores(student, args, right, "train", rtol=2e-3)
 
 
 @part.holds(GAMMA, binary_problem, points=1.5, seconds=30)
-def scores_own_weights(student, args, _):
+def scores_own_weights(student, args, right):
     """Both accuracies are those of the weights that your optimiser found."""
     run = fit(student, GAMMA, args)
+    if np.allclose(run.value[::2], list(right.values())[::2], atol=0.006):
+        return
     tried = [call.args[0] for call in run.calls_to(LOSS) if call.args]
-    require(tried, f"It does not call `{LOSS}`.")
+    if not tried:
+        defer(f"It does not call `{LOSS}`, so a person will see which weights it scores.")
     phi, phi_test, t, t_test, *_ = args
     last = tried[-1].ravel() if isinstance(tried[-1], np.ndarray) else tried[-1]
     w = vector(last, "w", size=2 * phi.shape[1])
@@ -370,7 +428,24 @@ def scores_own_weights(student, args, _):
 @part.holds(GAMMA, binary_problem, points=1, cases=1, seconds=30)
 def uses_own_gradient(student, args, _):
     """The optimiser uses your gradient."""
-    require_gradient(fit(student, GAMMA, args))
+    require_gradient(student, GAMMA, args)
+
+
+@part.holds(GAMMA, slow_problem, points=1, seconds=60)
+def converges(student, data, lowest):
+    """It runs to convergence, also where that takes dozens of steps."""
+    for options in (OPTIONS, OPTIONS | {"ftol": 1e-12}):  # the tolerance is the student's choice
+        try:
+            loss = run_model(student, GAMMA, (*data, options, ALPHA)).value[1]
+        except Failure as failure:
+            if failure.problem.fault and failure.problem.fault.kind == "timeout":
+                defer("This fit takes too long here, so a person will see whether it converges.")
+            raise
+        if abs(loss / lowest - 1) < 0.01:
+            return
+    message = "This is far from the lowest loss. Does the optimiser stop before it converges?"
+    expect(loss, lowest, message, name="train_loss", rtol=0.06)
+    defer("The loss is a little off the lowest, so a person will see whether the fit converges.")
 
 
 part.must_call(GAMMA, [MINIMIZE], points=0.5)
@@ -500,12 +575,17 @@ def examine(part, toy, model, plot, *, points):
         shown = [shows_points(run.axes, points[:, 1:]) for points in (phi, phi_test)]
         require(any(shown), "The plot should show the training points.")
         fits = [c for c in run.calls_to(model) if c.args and np.array_equal(c.args[0], phi)]
-        require(fits, f"It should call `{model}` on the training set.")
-        w_hat = matrix(sequence(fits[-1].value, size=3)[2], "w_hat", shape=(3, T.shape[1]))
-        places = boundary_points(w_hat, phi[:, 1:])
+        own = sequence(fits[-1].value) if fits else toy_fit(student, model, arguments(model, data))
+        places = boundary_points(matrix(own[-1], "w_hat", shape=(3, T.shape[1])), phi[:, 1:])
         require(places.size, "Your `w_hat` gives every point the same class.")
-        message = "The plot does not show the decision boundaries of your `w_hat`."
-        require(passes_through(run.axes, places), message)
+        if not passes_through(run.axes, places, within=0.1):
+            # The grid may be coarse, the regions painted with dots, or the fit another right one.
+            drawn = series_of(run.axes)
+            is_painted = sum(len(s.x) for s in drawn if not s.joined) > 3 * len(phi)
+            is_other_fit = model == LOGISTIC and not fits and any(s.joined for s in drawn)
+            if is_painted or is_other_fit or passes_through(run.axes, places, within=0.25):
+                defer("A person will compare these boundaries with those of your `w_hat`.")
+            require(False, "The plot does not show the decision boundaries of your `w_hat`.")
         require(shown[0], "The plot shows the test points, and not the training points.")
 
 
@@ -518,7 +598,7 @@ def boundary_points(w_hat, points):
     return grid[1:, 1:][changes]
 
 
-def passes_through(plots, places, within=0.1):
+def passes_through(plots, places, within):
     """Some line, or the edge of some region, comes this close to each of the places."""
     places = places @ [1, 1j]
     for series in series_of(plots):
@@ -577,7 +657,7 @@ def counts_errors_of_fit(student, args, _):
 @part.holds(LOGISTIC, toy_problem, points=0.5, cases=1, seconds=30)
 def follows_own_gradient(student, args, _):
     """The optimiser uses your gradient."""
-    require_gradient(fit(student, LOGISTIC, args))
+    require_gradient(student, LOGISTIC, args)
 
 
 def compare_classifiers(part, toy, name, *, prose_points):

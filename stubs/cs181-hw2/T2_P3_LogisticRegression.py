@@ -14,10 +14,10 @@ class LogisticRegression:
         """Run gradient descent on the negative log-likelihood plus an L2 penalty.
 
         X is (N, 2), with no column of ones: the model needs its own bias terms. y is (N,) and holds
-        0, 1 and 2. Use self.eta and self.lam, and take a fixed number of steps, 2,000 or more. You
-        may sum or average the gradient, halve the penalty or not, penalise the biases or not, and
-        start from zero or from small random weights. Use X as it is, or scaled to zero mean and
-        unit variance. Keep the loss as you go, for visualize_loss.
+        0, 1 and 2. Use self.eta and self.lam, and take enough steps to converge. You may sum or
+        average the gradient, halve the penalty or not, penalise the biases or not, and start from
+        zero or from small random weights. Use X as it is, or scaled to zero mean and unit variance.
+        Keep the loss as you go, for visualize_loss.
         """
         raise NotImplementedError("LogisticRegression.fit (question 3a) is not implemented")
 
