@@ -644,6 +644,8 @@ def maximises_likelihood(student, X, y, probes, right):
     """Where the classes mingle, it ends at the lowest softmax loss."""
     message = "These are not the classes at the lowest loss. Is your gradient that of the softmax?"
     found = classes(trained_softmax(student, X, y, probes, right, (0.5, 2.0)), probes)
+    if not np.array_equal(found, right) and good_eta(student, *six_stars.build()) > 0.1:
+        defer("The fit takes too few steps to reach the lowest loss, so a person will read it.")
     expect(found, right, message, name="classes")
 
 
@@ -665,9 +667,12 @@ def responds_to_lam(student, X, y, probes, right):
     if growth > 0.25 and not fits_lone:  # the smaller steps may have held it back, and not `lam`
         with patience():
             fits_lone = np.array_equal(classes(softmax(student, eta, 1.2, X, y), probes), right)
+    is_like_l2 = found == [*[y[0]] * 3, *[y[4]] * 3]
+    if eta > 0.1 and (fits_lone or not is_like_l2):
+        defer("The fit takes too few steps to show what `lam` does, so a person will read it.")
     require(not fits_lone, "With a large `lam`, it still fits a lone star.")
     message = "With a large `lam`, the boundaries are not those that an L2 penalty gives."
-    require(found == [*[y[0]] * 3, *[y[4]] * 3], message)
+    require(is_like_l2, message)
 
 
 def idle_softmax(student, X, y):
@@ -889,7 +894,8 @@ def shows_loss(student, *six):
     ends = np.outer([c.y[-1] for c in others if c.y != curves[-1].y], [1, 4, 12]) / np.log(4)
     excess = ends[ends > 0.99].min(initial=np.inf) - 1
     if excess > 0.15:
-        is_unsure = excess < 0.4 or len(curves) > 1 or not learns(student, *six)
+        is_noisy = np.mean(np.diff(curves[0].y) > 0) > 0.2  # as the loss of one star at a time is
+        is_unsure = excess < 0.4 or is_noisy or len(curves) > 1 or not learns(student, *six)
         require(is_unsure, "The curve does not end at the negative log-likelihood of your fit.")
         defer("The curve does not end at the lowest loss, so a person will see what it shows.")
 

@@ -160,14 +160,25 @@ def binary_problem(rng, n, M, alpha, reference):
     return args, dict(zip(SCORES, reference.gamma_logistic_regression_model(*args), strict=True))
 
 
+def uneven_features(n, K, scales, shift):
+    """Their scales differ, so an optimiser needs dozens of steps."""
+    rng, t, D = np.random.default_rng(1), np.arange(n) % K, len(scales)
+    x = rng.normal(size=(n, D)) + 1.6 * rng.normal(size=(K, D))[t] / np.sqrt(D)
+    return with_bias(x * scales + shift), t
+
+
 @recipe()
-def slow_problem(reference):
-    """The features differ in scale, so an optimiser needs dozens of steps. Also the lowest loss."""
-    rng, t = np.random.default_rng(1), np.arange(120) % 2
-    x = rng.normal(size=(120, 20)) + 0.367 * rng.normal(size=(2, 20))[t]
-    phi = with_bias(x * np.geomspace(2, 0.03, 20))
+def slow_binary_problem(reference):
+    """The data, and the lowest loss."""
+    phi, t = uneven_features(120, 2, np.geomspace(2, 0.03, 20), 0)
     data = (phi, phi[:45], t, t[:45])
     return data, reference.gamma_logistic_regression_model(*data, OPTIONS, ALPHA)[1]
+
+
+@recipe()
+def slow_toy_problem():
+    phi, t = uneven_features(60, 3, [2, 0.1], 2)
+    return phi, phi[:45], np.eye(3)[t], np.eye(3)[t[:45]]
 
 
 def read(name):
@@ -384,6 +395,21 @@ def require_gradient(student, model, args):
     require(not is_moved_by(eps=1.0, finite_diff_rel_step=1.0), message)
 
 
+def expect_convergence(student, model, data, loss_of, lowest):
+    for options in (OPTIONS, OPTIONS | {"ftol": 1e-12}):  # the tolerance is the student's choice
+        try:
+            loss = loss_of(run_model(student, model, (*data, options, ALPHA)).value)
+        except Failure as failure:
+            if failure.problem.fault and failure.problem.fault.kind == "timeout":
+                defer("This fit takes too long here, so a person will see whether it converges.")
+            raise
+        if abs(loss / lowest - 1) < 0.01:
+            return
+    message = "This is far from the lowest loss. Does the optimiser stop before it converges?"
+    expect(loss, lowest, message, name="training loss", rtol=0.06)
+    defer("The loss is a little off the lowest, so a person will see whether the fit converges.")
+
+
 def error_range(w_hat, phi, t):
     """The fewest and the most errors that these weights can make, however ties are broken."""
     scores = phi @ w_hat
@@ -431,21 +457,10 @@ def uses_own_gradient(student, args, _):
     require_gradient(student, GAMMA, args)
 
 
-@part.holds(GAMMA, slow_problem, points=1, seconds=60)
+@part.holds(GAMMA, slow_binary_problem, points=1, seconds=60)
 def converges(student, data, lowest):
     """It runs to convergence, also where that takes dozens of steps."""
-    for options in (OPTIONS, OPTIONS | {"ftol": 1e-12}):  # the tolerance is the student's choice
-        try:
-            loss = run_model(student, GAMMA, (*data, options, ALPHA)).value[1]
-        except Failure as failure:
-            if failure.problem.fault and failure.problem.fault.kind == "timeout":
-                defer("This fit takes too long here, so a person will see whether it converges.")
-            raise
-        if abs(loss / lowest - 1) < 0.01:
-            return
-    message = "This is far from the lowest loss. Does the optimiser stop before it converges?"
-    expect(loss, lowest, message, name="train_loss", rtol=0.06)
-    defer("The loss is a little off the lowest, so a person will see whether the fit converges.")
+    expect_convergence(student, GAMMA, data, lambda scores: scores[1], lowest)
 
 
 part.must_call(GAMMA, [MINIMIZE], points=0.5)
@@ -638,7 +653,7 @@ report_toy_accuracy(part, two_clouds, "CLOUDS_ACCURACY", [LINEAR])
 part = hw.question("2b", "Three classes in a triangle")
 
 
-@part.holds(LOGISTIC, toy_problem, points=3, seconds=30)
+@part.holds(LOGISTIC, toy_problem, points=2, seconds=30)
 def finds_the_best_weights(student, args, best):
     """On small data sets, `w_hat` minimises the objective."""
     *_, w_hat = toy_fit(student, LOGISTIC, args)
@@ -658,6 +673,19 @@ def counts_errors_of_fit(student, args, _):
 def follows_own_gradient(student, args, _):
     """The optimiser uses your gradient."""
     require_gradient(student, LOGISTIC, args)
+
+
+@part.holds(LOGISTIC, slow_toy_problem, points=1, seconds=60)
+def converges_on_three_classes(student, *data, reference):
+    """It runs to convergence, also where that takes dozens of steps."""
+    phi, _, T, _ = data
+
+    def loss_of(result):
+        w = matrix(result[2], "w_hat", shape=(3, 3)).ravel()
+        return reference.loss_func_logistic(w, phi, T.argmax(axis=1), 3, ALPHA)
+
+    lowest = loss_of(reference.toy_logistic_regression_model(*data, OPTIONS, ALPHA))
+    expect_convergence(student, LOGISTIC, data, loss_of, lowest)
 
 
 def compare_classifiers(part, toy, name, *, prose_points):

@@ -116,11 +116,11 @@ def test_the_derivations_agree_with_finite_differences(monkeypatch, tmp_path):
 COUNTED_FIT = """
     def fit(self, X, y, sizes=[]):
         sizes.append(len(X))
-        assert sizes == [6, 8, 6, 6, 27][: len(sizes)], sizes
+        assert sizes == [6, 8, 6, 6, 27, 4][: len(sizes)], sizes
 """
 
 
-def test_a_softmax_with_loops_is_fitted_four_times_on_a_few_stars_and_once_on_all():
+def test_a_softmax_with_loops_is_fitted_five_times_on_a_few_stars_and_once_on_all():
     loops = solution(ID, f"alternatives/loops/{SOFTMAX}")
     files = changed(SOFTMAX, "\n    def fit(self, X, y):\n", COUNTED_FIT, loops)
     result = grade_files(files, ID, only=["3a", "3.1", "3.2", "3.4"])
@@ -131,9 +131,8 @@ STEP = "self.W -= self.eta * (gradient + self.lam * self.W)"
 PROBABILITIES = "np.exp(log_probabilities) - targets"
 
 
-def grade_softmax(*changes, only=("3a",)):
-    """With the fewest steps that are allowed, which leave a mistake the least time to show."""
-    files = changed(SOFTMAX, "= 3000", "= 2000")
+def grade_softmax(*changes, only=("3a",), steps=2000):
+    files = changed(SOFTMAX, "= 3000", f"= {steps}")
     for old, new in changes:
         files = changed(SOFTMAX, old, new, files[SOFTMAX])
     return grade_files(files, ID, only)
@@ -166,6 +165,118 @@ def test_the_weakest_and_the_strongest_penalty_are_right(step):
 )
 def test_another_penalty_or_another_loss_loses_marks(old, new, check):
     assert failed(grade_softmax((old, new))) == [check]
+
+
+def statuses(result):
+    return [item.status for item in result.items if item.kind != "prose"]
+
+
+WEAK = "self.W -= self.eta * (gradient {} self.lam / 2 * self.W / len(X))"
+
+
+@pytest.mark.parametrize("steps", [200, 1000])
+@pytest.mark.parametrize(("sign", "wrong"), [("+", []), ("-", ["responds_to_lam"])])
+def test_the_penaltys_sign_shows_in_a_short_fit_under_any_name(steps, sign, wrong):
+    files = changed(SOFTMAX, STEP, WEAK.format(sign), FILES[SOFTMAX].replace("3000", str(steps)))
+    files[SOFTMAX] = files[SOFTMAX].replace("self.W", "self._beta")
+    result = grade_files(files, ID, ["3a"])
+    assert failed(result) == wrong
+    assert not result.pending
+
+
+def test_a_short_fit_that_ignores_lam_loses_marks():
+    assert failed(grade_softmax((" + self.lam * self.W", ""), steps=500)) == ["responds_to_lam"]
+
+
+def test_a_fit_that_runs_until_it_converges_loses_nothing(monkeypatch):
+    for check in judge(ID).assignment.checks:
+        if check.id.endswith("responds_to_eta"):
+            monkeypatch.setattr(check, "seconds", 1)
+    loop = ("for _ in range(_ITERATIONS):", "while True:")
+    stop = (
+        STEP,
+        f"{STEP}\n            if np.abs(gradient + self.lam * self.W).max() < 1e-3: break",
+    )
+    result = grade_softmax(loop, stop, only=["3a", "3.1", "3.2", "3.4"])
+    assert not lost(result)
+
+
+LOSS = "-np.vdot(targets, log_probabilities)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (LOSS, "-np.mean(targets * log_probabilities)", "passed"),
+        (LOSS, f"{LOSS} / len(X) + self.lam * np.sum(self.W**2)", "passed"),
+        ("plot(self.losses)", "loglog(self.losses[::100], 'o')", "passed"),
+        ("plot(self.losses)", "plot([3, 2, self.eta])", "failed"),
+        ("plot(self.losses)", "plot(1.4 + np.exp(-self.eta * np.arange(2000)))", "failed"),
+        (LOSS, "np.sum((np.exp(log_probabilities) - targets) ** 2)", "failed"),
+        (LOSS, "np.mean(logits.argmax(axis=1) != y)", "failed"),
+        (LOSS, "np.linalg.norm(design.T @ (np.exp(log_probabilities) - targets))", "failed"),
+    ],
+)
+def test_the_curve_must_be_the_negative_log_likelihood(old, new, status):
+    assert statuses(grade_softmax((old, new), only=["3.2"])) == [status, "passed"]
+
+
+@pytest.mark.parametrize(
+    ("across", "up", "status"),
+    [
+        ("iteration", "-ln p(y | X, W)", "passed"),
+        ("t", "J(W)", "pending"),
+        ("Loss", "Iterations", "failed"),
+        ("Iterations", "", "failed"),
+    ],
+)
+def test_labels_may_be_in_any_words(across, up, status):
+    x = ('xlabel("Number of Iterations")', f"xlabel({across!r})")
+    y = ('ylabel("Negative Log-Likelihood Loss")', f"ylabel({up!r})")
+    assert statuses(grade_softmax(x, y, only=["3.2"])) == ["passed", status]
+
+
+DRAW = "visualize_boundary(model, X, y, name)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (DRAW, f"{DRAW} if name != 'softmax' else (plt.figure(), plt.scatter(*X.T))", "failed"),
+        ("in models.items():\n", "in [*models.items(), ('', KNNModel(1))][1:]:\n", "pending"),
+        ("margin, 100)", "margin, 30)", "pending"),
+        ("model.predict(star)[0]", "CLASSES[model.predict(star)[0]]", "passed"),
+    ],
+)
+def test_each_of_the_six_plots_is_checked(old, new, status):
+    files = changed(DRIVER, old, new)
+    files[DRIVER] = files[DRIVER].replace(
+        "    star = ", "    models['softmax'].fit(X, y)\n    star = "
+    )
+    assert statuses(grade_files(files, ID, ["3.1"])) == [status]
+
+
+def test_a_predict_that_needs_more_than_the_weights_waits_for_a_reader():
+    files = changed(P1, "self.W = np.random", "self.scale = 1\n        self.W = np.random")
+    files = changed(P1, "(x @ self.W) > thr", "(x @ self.W * self.scale) > thr", files[P1])
+    assert statuses(grade_files(files, ID, ["LinearClassifier.predict"])) == ["pending"] * 2
+
+
+def test_the_best_runs_may_share_their_plot_with_other_lines():
+    files = changed(P1, "    axes.set(", "    axes.plot(grid, 0 * grid + 0.5)\n    axes.set(")
+    assert statuses(grade_files(files, ID, ["plot_best_runs"])) == ["passed"] * 2
+
+
+def test_a_derivation_by_finite_differences_loses_marks():
+    numerical = """
+def mean_gradient(X, Y, mu, Sigma, k):
+    def loss(mean):
+        gaps = X[Y[:, k] == 1] - mean
+        return np.sum(gaps @ np.linalg.inv(Sigma) * gaps) / 2
+    return [(loss(mu[k] + h) - loss(mu[k] - h)) / 2e-5 for h in 1e-5 * np.eye(len(Sigma))]
+"""
+    files = {**FILES, "answers.py": FILES["answers.py"] + numerical}
+    assert statuses(grade_files(files, ID, ["2.3"])) == ["passed", "failed"]
 
 
 def test_a_softmax_that_does_not_learn_does_not_cost_its_loss_plot():

@@ -125,11 +125,135 @@ def test_reading_the_fitted_weights_in_the_wrong_layout_loses_marks():
     assert lost(result) == {LOGISTIC}
 
 
-def test_a_numerical_gradient_loses_marks():
-    numerical = f"return opt.approx_fprime(w, {LOSS}, 1e-7, x, t, K, alpha)  #"
-    result = grade_classifiers(BY_CLASS, ("return alpha * w - ", numerical), only=[GRADIENT])
-    failed = [item.id for item in result.items if item.status != "passed"]
-    assert failed == [f"1b.{GRADIENT}.is_analytic"]
+def grade_with(extra, only):
+    """The solution, with some of its functions defined again."""
+    return grade_files({"classifiers.py": solution(ID, "classifiers.py") + extra}, ID, only)
+
+
+def not_passed(result):
+    others = (i for i in result.items if i.status != "passed" or i.caused_by)
+    return {item.id.split(".")[-1]: item.status for item in others}
+
+
+NUMERICAL = """
+from scipy.optimize import approx_fprime
+
+def {name}(w, x, t, K, alpha):
+    def f(v):
+        odds = np.exp(x @ v.reshape(-1, K))
+        return alpha / 2 * v @ v - np.log(odds[range(len(t)), t] / odds.sum(axis=1)).sum()
+    steps = np.eye(w.size)
+    return {slopes}
+"""
+
+
+@pytest.mark.parametrize(
+    "slopes",
+    [
+        "approx_fprime(w, f, 1e-7)",
+        f"approx_fprime(w, {LOSS}, 1e-7, x, t, K, alpha)",
+        "[(f(w + 1e-7 * e) - f(w)) / 1e-7 for e in steps]",
+        "[(f(w + 1e-4 * e) - f(w - 1e-4 * e)) / 2e-4 for e in steps]",
+        "[f(w + 1e-8j * e).imag / 1e-8 for e in steps]",
+        "[f(w + 1e-30j * e).imag / 1e-30 for e in steps]",
+    ],
+)
+def test_a_numerical_gradient_loses_marks(slopes):
+    result = grade_with(NUMERICAL.format(name=GRADIENT, slopes=slopes), [GRADIENT])
+    assert not_passed(result) == {"is_analytic": "failed"}
+
+
+def test_a_numerical_derivative_is_no_equation():
+    source = NUMERICAL.format(name="slopes", slopes="approx_fprime(w, f, 1e-7).reshape(-1, K)") + (
+        "import numpy as np\n"
+        "def partial_wkm(W, phi, T, alpha, k, m):\n"
+        "    return slopes(W.ravel(), phi, T.argmax(axis=1), T.shape[1], alpha)[m, k]\n"
+    )
+    [item] = grade_files({"answers.py": source}, ID, ["1a"]).items
+    assert (item.status, "numerical" in item.message) == ("failed", True)
+
+
+FLOAT32 = f"""
+def {LOSS}(w, x, t, K, alpha):
+    w, x = np.float32(w), np.float32(x)
+    return float(alpha / 2 * w @ w - _log_softmax(x @ w.reshape(-1, K))[range(len(t)), t].sum())
+
+def {GRADIENT}(w, x, t, K, alpha):
+    w, x, T = np.float32(w), np.float32(x), np.eye(K, dtype=np.float32)[t]
+    return (x.T @ (np.exp(_log_softmax(x @ w.reshape(-1, K))) - T)).ravel() + alpha * w
+"""
+
+
+def test_float32_is_right_and_analytic():
+    assert not_passed(grade_with(FLOAT32, [LOSS, GRADIENT, GAMMA, LOGISTIC])) == {}
+
+
+ONE_HELPER = """
+def _fit(phi, t, K, alpha, options):
+    def loss(w):
+        return alpha / 2 * w @ w - _log_softmax(phi @ w.reshape(-1, K))[range(len(t)), t].sum()
+    def both(w):
+        errors = np.exp(_log_softmax(phi @ w.reshape(-1, K))) - np.eye(K)[t]
+        return loss(w), (phi.T @ errors).ravel() + alpha * w
+    return minimize(x0=np.zeros(phi.shape[1] * K), {}).x
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("fun=both, jac=True, options=options", None),
+        ("fun=both, jac=True, method='L-BFGS-B', tol=1e-6, options=options", None),
+        ("fun=both, jac=True", "pending"),
+        ("fun=loss, options=options", "failed"),
+        ("fun=loss, jac='3-point', method='L-BFGS-B', options=options", "failed"),
+    ],
+)
+def test_the_optimiser_may_get_its_gradient_from_any_function(arguments, status):
+    found = not_passed(grade_with(ONE_HELPER.format(arguments), [GAMMA]))
+    assert found == ({"uses_own_gradient": status} if status else {})
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "status"),
+    [
+        ("CG", "options", None),
+        ("Newton-CG", "options", None),
+        ("TNC", "options", None),
+        ("L-BFGS-B", "{'ftol': 1e-6, 'maxiter': 200}", None),
+        ("BFGS", "{'maxiter': 20}", "pending"),
+        ("BFGS", "{'maxiter': 12}", "failed"),
+        ("L-BFGS-B", "{'maxiter': 25}", "failed"),
+        ("CG", "{'maxiter': 8}", "failed"),
+    ],
+)
+def test_any_optimiser_will_do_unless_it_is_cut_short(method, options, status):
+    changes = ('"BFGS"', repr(method)), ("options=options", f"options={options}")
+    found = not_passed(grade_classifiers("classifiers.py", *changes, only=[GAMMA]))
+    assert found == ({"converges": status} if status else {})
+
+
+def test_a_toy_fit_that_is_cut_short_loses_marks():
+    change = ("K, alpha, options), K)", "K, alpha, {'maxiter': 8}), K)")
+    assert lost(grade_classifiers("classifiers.py", change, only=[LOGISTIC])) == {LOGISTIC}
+
+
+def test_the_courses_own_features_need_not_be_handed_in():
+    source = changed("classifiers.py", ("def generate_features(", "def unused("))
+    result = grade_files({"classifiers.py": source}, ID, ["generate_features"], ["hw3.pdf"])
+    assert (result.score, result.pending) == (0, 4)
+
+
+def test_a_plot_may_fit_its_own_weights():
+    own = (
+        "*_, w_hat = toy_linear_regression_model(",
+        "w_hat = (lambda P, _, T, __: np.linalg.pinv(P) @ T)(",
+    )
+    files = {
+        "classifiers.py": solution(ID, "classifiers.py"),
+        "experiments.py": changed("experiments.py", own),
+    }
+    assert not_passed(grade_files(files, ID, ["plot_least_squares"])) == {}
 
 
 def test_the_handouts_alpha_written_in_gets_part_marks():

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.rubric.properties import expect_gradient
 from grader.values.compare import difference
+from grader.values.failure import Failure
 from grader.values.kind import Opaque, Tolerance
 
 COLUMN = np.array([[1.0], [2.0], [3.0]])
@@ -71,3 +73,27 @@ def test_the_differing_entries_are_marked():
 )
 def test_any_value_gives_a_problem_and_never_an_exception(actual, expected):
     assert difference(actual, expected, Tolerance(0, 0)).message
+
+
+POINT = np.array([0.3, -1.2, 0.004])
+
+
+@pytest.mark.parametrize(
+    ("objective", "gradient"),
+    [
+        (lambda w: float(np.exp(w.astype(np.float32)).sum()), np.exp(POINT)),
+        (lambda w: np.float32(300 + np.exp(w).sum()), np.exp(POINT)),
+        (lambda w: 1e6 + np.exp(w).sum(), np.exp(POINT)),
+        (lambda w: np.abs(w).sum(), np.sign(POINT)),
+    ],
+)
+def test_a_gradient_check_bears_float32_and_kinks_and_still_fails_a_wrong_gradient(
+    objective, gradient
+):
+    def objectives(points):
+        return [float(objective(w)) for w in points]
+
+    expect_gradient(gradient, objectives, POINT)
+    for wrong in (1.02 * gradient, gradient * [1, 0, 1]):
+        with pytest.raises(Failure, match="does not agree"):
+            expect_gradient(wrong, objectives, POINT)
