@@ -263,9 +263,10 @@ def require_best_runs(student, x, y, degree):
     require(shows_points(plots, np.column_stack([x, y])), "The data points are not marked.")
     curves = [c for c in series_of(plots) if len(c.x) == len(c.y) and (c.joined or len(c.x) > 20)]
     heights = (np.interp(between, curve.x, curve.y) for curve in curves)
-    # Other lines may be there too, such as the mean prediction or the threshold.
-    drawn = [h.round().tolist() for h in heights if np.abs(h - h.round()).max() < 0.2 < np.ptp(h)]
     best = [labels_under(student, runs[index], features).tolist() for index in BEST]
+    # Other lines may be there too, such as the mean prediction or the threshold.
+    labels = [h.round().tolist() for h in heights if np.abs(h - h.round()).max() < 0.2]
+    drawn = [each for each in labels if np.ptp(each) or each in best]
     if sorted(drawn) != sorted(best) and sum(len(curve.x) < 50 for curve in curves) >= 10:
         defer("The curves have too few points to be checked, so a person will read them.")
     require(len(drawn) == 10, "It should draw 10 curves of predicted labels, 0 or 1.")
@@ -869,8 +870,10 @@ def loss_plot(student, eta, X, y):
 
 
 def first_loss_plot(student, six):
-    with prerequisites():
+    try:
         eta = good_eta(student, *six)
+    except Failure:
+        defer("This needs a `fit` and a `predict` that run, so a person will read it.")
     return loss_plot(student, eta, *six[:2])
 
 
