@@ -588,10 +588,15 @@ def examine(part, toy, model, plot, *, points):
     def shows_own_boundaries(student, *data):
         """The plot shows the training points, and the decision boundaries of your own fit."""
         phi, phi_test, T, _ = data
-        run = getattr(student, plot).run(*data, watch=[model])
+        run = None
+        if not getattr(student, plot).is_written:  # the training function may draw it instead
+            run = getattr(student, model).run(*arguments(model, data), draws=True)
+        fits = [run] if run and run.axes else []
+        if not fits:
+            run = getattr(student, plot).run(*data, watch=[model])
+            fits = [c for c in run.calls_to(model) if c.args and np.array_equal(c.args[0], phi)]
         shown = [shows_points(run.axes, points[:, 1:]) for points in (phi, phi_test)]
         require(any(shown), "The plot should show the training points.")
-        fits = [c for c in run.calls_to(model) if c.args and np.array_equal(c.args[0], phi)]
         own = sequence(fits[-1].value) if fits else toy_fit(student, model, arguments(model, data))
         places = boundary_points(matrix(own[-1], "w_hat", shape=(3, T.shape[1])), phi[:, 1:])
         require(places.size, "Your `w_hat` gives every point the same class.")

@@ -165,13 +165,16 @@ def test_what_top_level_code_draws_is_not_the_functions(grade):
         ("# TODO\n  return y", 3),
         ("n = abs(x)\n  y = None\n  return y", 3),
         ("rate = None\n  return rate * x", 2),
+        ("if x:\n    y = 1\n  else:\n    # TODO: the other case\n  return y", 5),
+        ("rate =\n  return rate * x", 2),
         ("raise NotImplementedError", 1),
     ],
 )
 def test_a_starter_is_not_implemented(grade, body, line):
     item = grade(f"def f(x):\n  {body}").items[0]
     assert item.status == "missing"
-    assert f"(work.py, line {line}) is not implemented" in item.message
+    assert item.message.startswith("`f` is not implemented")
+    assert item.message.endswith(f"(work.py, line {line}).")
 
 
 def test_a_misspelt_name_is_not_called_a_starter(grade):

@@ -76,6 +76,10 @@ SIX = {
     ),
     "rebound by training": "K = 6\ndef f(): return K\nfor K in (1, 2):\n    slow()\n    f()",
     "rebound by a loop below": "K = 1\ndef f(): return K\nfor K in (2, 6): f()",
+    "changed by training": "P = [6]\ndef f(): return P[0]\nfor P[0] in (1, 2): slow(f())",
+    "changed by a training function": (
+        "K = 6\ndef f(): return K\ndef sweep():\n    global K\n    K = 1\n    slow(f())\nsweep()"
+    ),
     "rebound by a prompt": "K = 6\ndef f(): return K\nK = float(input())",
     "a log that training fills": "LOG = []\ndef f():\n    LOG.append(1)\n    return 6\nslow(f())",
     "a counter": "n = 5\ndef f():\n    global n\n    n += 1\n    return min(n, 6)\nslow(f())",

@@ -74,8 +74,8 @@ def test_gradescope_shows_no_mark_before_the_assignment_allows_it(job_for):
 
 
 def test_the_time_limit_keeps_what_was_graded(job_for):
-    sleepy = SOLUTION.replace('return x + np.loadtxt("shift.txt")', "__import__('time').sleep(60)")
-    job = job_for("autolab", sleepy, "--time-limit", 25, seconds=100)
+    slow = SOLUTION.replace('return x + np.loadtxt("shift.txt")', "sum(range(10**10))")
+    job = job_for("autolab", slow, "--time-limit", 25, seconds=100)
     started = time.monotonic()
     seen = run_here("autolab", job)
     assert time.monotonic() - started < 25

@@ -149,7 +149,10 @@ def test_a_worker_holds_no_descriptor_but_its_own(sandbox):
 def test_data_is_readable_but_cannot_be_spoilt_for_the_next_worker(sandbox, shared):
     data = {"numbers.csv": str(shared / "course/data/numbers.csv")}
     spoil = "import os\nos.chmod('numbers.csv', 0o666)\nopen('numbers.csv', 'w').write('x')"
-    assert "PermissionError" in reply_to(sandbox, spoil, data=data).fault.message
+    assert reply_to(sandbox, spoil, data=data).fault is None  # it gets a file of its own
+    for mode in ("a", "r+"):
+        in_place = spoil.replace("'w'", repr(mode))
+        assert "PermissionError" in reply_to(sandbox, in_place, data=data).fault.message
     assert reply_to(sandbox, "return open('data/numbers.csv').read()", data=data).value == "1,2"
 
 

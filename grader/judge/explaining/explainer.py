@@ -200,7 +200,7 @@ class Explainer:
         kind = problem.fault.kind if problem.fault else None
         if kind == "missing" and not facts.faulty_helpers:
             facts.absence = problem.message
-        elif not facts.faulty_helpers:
+        else:
             facts.absence = unfinished(trial, self.trials)
         seconds = self._runner.run(SOLUTION, trial.check).seconds
         if kind == "timeout" and seconds > trial.check.seconds:

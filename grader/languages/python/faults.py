@@ -47,7 +47,7 @@ def describe(exception: BaseException, loader: Loader) -> Fault:
     frames = _frames(exception, loader)
     if isinstance(exception, NotImplementedError) and _raised_by_program(exception, loader):
         name = f"`{frames[-1].function}`" if frames[-1].function else "This"
-        return Fault("missing", f"{name} ({frames[-1].place}) is not implemented yet.", frames)
+        return Fault("missing", f"{name} is not implemented yet ({frames[-1].place}).", frames)
     if isinstance(exception, MemoryError):
         return Fault("crashed", "Your code ran out of memory.", frames, "memory")
     # A library or the program itself may have put another error in the place of a refusal.

@@ -128,7 +128,7 @@ class Finder:
         if not written:
             self.homes[wanted.name] = best
             place = best.source.frame(best.node.lineno).place
-            self.absent[wanted.name] = f"`{best.name}` ({place}) {best.unwritten}."
+            self.absent[wanted.name] = f"`{best.name}` {best.unwritten} ({place})."
             return
         chosen = self._imported_by_main_file(wanted, written) or written[0]
         rivals = [h for h in written if _rank(h, wanted) == _rank(written[0], wanted)]

@@ -24,12 +24,17 @@ class Plan(NamedTuple):
 
     patient: frozenset[Statement] = frozenset()  # these get the check's time
     mains: frozenset[Source] = frozenset()  # these run as scripts, their main guards too
+    round: int = 0  # a later round does not even begin what an earlier one found to be slow
 
     def joined(self, *others: Plan) -> Plan:
         return Plan(
             self.patient.union(*(other.patient for other in others)),
             self.mains.union(*(other.mains for other in others)),
+            max(plan.round for plan in (self, *others)),
         )
+
+    def covers(self, other: Plan) -> bool:
+        return self.mains == other.mains and self.joined(other) == self
 
 
 class Gap(NamedTuple):

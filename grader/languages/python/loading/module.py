@@ -88,6 +88,7 @@ class Module:
         self._compiler = Compiler(source, runtime.among_python2)
         self._gaps: dict[str, Gap] = {}
         self._defined: dict[str, Any] = {}  # what each `def` and `class` made
+        self._half_changed: list[tuple[Module, str, Statement]] = []
         self._may_retry: set[Statement] = set()
         self._seeking: set[str] = set()
 
@@ -106,6 +107,10 @@ class Module:
     def load(self) -> None:
         for statement in self.source.statements:
             self._run(statement)
+        # How far a slow statement got depends on the machine, and a mark must not.
+        for module, name, statement in self._half_changed:
+            if name in module.globals:
+                module.withhold(name, Gap(statement, Plan(round=self._runtime.plan.round + 1)))
         self._restore_definitions()
         # A notebook's cells may have been run out of order, and two files may import each other.
         gaps = self._gaps.values()
@@ -185,13 +190,16 @@ class Module:
             return
         before = {name: self.globals[name] for name in statement.binds if name in self.globals}
         chance = random_state() if runtime.doubts.plans else None
+        known_to_be_slow = len(runtime.supervisor.slow)
         gap = self._attempt(statement)
         if chance:
             reach = Reach(statement.effects.mentions, runtime.modules)
             names = reach.set_in(source, self.globals, statement)
             runtime.doubts.pass_on(statement, names, reach, chance)
         if gap:
-            self._leave(gap, before, has_begun=not gap.error or is_our_lack(gap.error))
+            kept = self._leave(gap, before, has_begun=not gap.error or is_our_lack(gap.error))
+            if not gap.error and len(runtime.supervisor.slow) > known_to_be_slow:
+                self._half_changed += [(module, name, statement) for module, name in kept]
         else:
             self._note_definitions(statement)
 
@@ -234,13 +242,15 @@ class Module:
         if reason := self._runtime.supervisor.would_hang(self.source, statement, reach):
             raise Unavailable(Fault("timeout", reason, [self.source.frame(statement.node.lineno)]))
 
-    def _leave(self, gap: Gap, before: dict[str, Any], *, has_begun: bool) -> None:
-        """Withhold what an unfinished statement sets.
+    def _leave(
+        self, gap: Gap, before: dict[str, Any], *, has_begun: bool
+    ) -> list[tuple[Module, str]]:
+        """Withhold what an unfinished statement sets, and list what is kept nonetheless.
 
         If it `has_begun` work that it would have finished on the student's machine, that is all of
         it. After a mistake or a prompt, a name keeps an earlier value, as it does in Jupyter.
         """
-        runtime, statement = self._runtime, gap.statement
+        runtime, statement, kept = self._runtime, gap.statement, []
         reach = Reach(statement.effects.mentions, runtime.modules)
         # Graded code that the statement itself calls cannot be waiting for its end.
         graded = Reach(reach.names & runtime.finder.functions, runtime.modules)
@@ -258,8 +268,10 @@ class Module:
                     module.withhold(name, gap)
                 elif will_do or name in kept_by_graded:
                     module.globals[name] = value
+                    kept.append((module, name))
                 else:
                     module.withhold(name, gap)
+        return kept
 
     def _is_answer(self, name: str, gap: Gap) -> bool:
         """Whether the unfinished statement is the student's definition of a wanted name."""

@@ -9,7 +9,7 @@ from grader.languages.python.loading import syntax
 from grader.languages.python.loading.files import Files, stem_of
 from grader.languages.python.loading.finding import Finder, Home
 from grader.languages.python.loading.source import Source
-from grader.languages.python.loading.templates import placeholder
+from grader.languages.python.loading.templates import hole, placeholder
 from grader.program import Definition, Outline
 
 _MOST_ERRORS = 10
@@ -51,8 +51,11 @@ def _definition(source: Source, node: ast.stmt, name: str, method: bool = False)
         parameters = syntax.parameters(function.args)[method and not static :]
     module = "" if source.is_notebook else source.stem
     found = Definition(source.listing(node, name), parameters, module, name)
-    if gap := placeholder(function, lambda each: any(each in s.binds for s in source.statements)):
-        found.placeholder = f"({source.frame(gap[0]).place}) is not implemented: {gap[1]}"
+    gap = placeholder(function, lambda each: any(each in s.binds for s in source.statements))
+    if fault := source.errors.get(syntax.first_line(node)):
+        gap = hole(found.listing.code, syntax.first_line(node), fault.message)
+    if gap:
+        found.placeholder = f"is not implemented: {gap[1]} ({source.frame(gap[0]).place})"
     return found
 
 

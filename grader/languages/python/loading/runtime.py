@@ -60,12 +60,7 @@ class Runtime:
     def rerun(self, source: Source, plan: Plan) -> Module:
         """The file in a fresh run of the program, which does what this one left undone."""
         plan = plan.joined(self.plan)
-        suitable = (
-            run
-            for run in self._runs
-            if run.plan.mains == plan.mains and run.plan.patient >= plan.patient
-        )
-        if (run := next(suitable, None)) is None:
+        if (run := next((run for run in self._runs if run.plan.covers(plan)), None)) is None:
             run = copy.copy(self)
             run._begin(plan)
         for other in self.modules if run is not self else ():

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable
 
 from grader.languages.python.loading import syntax
+
+_EMPTY_BLOCK = re.compile(r":[ \t]*\n\s*#.*\b(?:todo|your code)\b", re.I)
+_NO_VALUE = re.compile(r"^[ \t]*\w+ *=(?= *(?:#|$))", re.M)
 
 
 def unwritten(node: ast.stmt, name: str) -> str | None:
@@ -74,6 +78,14 @@ def placeholder(
         # With a variable that it does not return, the name may just be misspelt.
         if unset and bound.keys() <= set(names):
             return last.lineno, f"it returns `{unset[0]}`, which nothing sets"
+    return None
+
+
+def hole(code: str, first_line: int, error: str) -> tuple[int, str] | None:
+    """Likewise for code that does not parse, as a template's may not until it is filled in."""
+    pattern = _EMPTY_BLOCK if "expected an indented block" in error else _NO_VALUE
+    if found := pattern.search(code):
+        return first_line + code.count("\n", 0, found.end()), "it still has a gap to fill"
     return None
 
 

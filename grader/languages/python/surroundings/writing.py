@@ -37,7 +37,9 @@ def prepare() -> None:
         try:
             return real_open(file, mode, *args, **kwargs)
         except PermissionError:
-            message = f"It writes to {file}, but grading lets it write only in its own folder."
+            message = (
+                f"PermissionError: grading lets it write only in its own folder, not to {file}."
+            )
             raise Unprovided("file", message) from None
 
     vars(builtins)["open"] = vars(io)["open"] = open_anywhere
