@@ -48,7 +48,7 @@ def test_a_zip_gets_a_summary_a_report_and_strict_json_beside_it(tmp_path):
         CMU,
         30,
         100,
-        4,
+        80,
     ]
     assert "seccomp" in result["isolation"]
     assert all(set(item) >= ITEM_KEYS and item["status"] in STATUSES for item in result["items"])

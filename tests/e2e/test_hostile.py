@@ -49,7 +49,7 @@ def before_a_right_answer(body):
     )
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize("name", sorted(FAULTS.keys() - {"input"}))
 def test_a_fault_costs_one_function_and_is_explained(grade, name):
     fault = FAULTS[name]
     result = grade(function(GRADIENT, fault.body), LIMIT if fault.kind == "timeout" else 5)
@@ -60,6 +60,12 @@ def test_a_fault_costs_one_function_and_is_explained(grade, name):
     assert fault.says in item.message
     if fault.line:
         assert fault.line in item.evidence.frames[-1].text
+
+
+def test_a_prompt_leaves_one_function_to_a_person(grade):
+    result = grade(function(GRADIENT, FAULTS["input"].body))
+    assert (result.score, result.pending) == (25, 5)
+    assert "keyboard input" in items(result, "LR_CalcGrad")[0].message
 
 
 def test_a_hanging_function_costs_about_one_time_limit():

@@ -62,10 +62,10 @@ def test_the_solution_leaves_only_the_prose_pending():
     assert sum(len(item.figures) for item in result.items) == 3
 
 
-@pytest.mark.parametrize(("write_ups", "pending"), [((), 4), (["answers.pdf"], 80)])
-def test_without_typed_answers_a_write_up_makes_them_pending(write_ups, pending):
+@pytest.mark.parametrize("write_ups", [(), ["answers.pdf"]])
+def test_without_the_answers_and_experiments_they_are_pending(write_ups):
     result = grade_files({LR_FILE: solution()}, write_ups=write_ups)
-    assert (result.score, result.pending) == (30, pending)
+    assert (result.score, result.pending) == (30, 80)
 
 
 def test_a_gradient_that_never_converges_costs_no_plot(monkeypatch):

@@ -114,7 +114,8 @@ def test_names_in_any_encoding():
 @pytest.mark.parametrize("name", ["report.pdf", "report.docx", "report.tex", "scan.JPG"])
 def test_a_write_up_alone_is_a_submission(name):
     content = zipped({"word/document.xml": b""}) if name.endswith("docx") else b"%PDF-1.7"
-    assert read(content, name) == Submission(name, {}, [name])
+    unread = [] if name.endswith("tex") else [name]  # it may be a print of the code
+    assert read(content, name) == Submission(name, {}, [name], unread=unread)
 
 
 def test_outputs_are_dropped_from_a_notebook():
