@@ -116,7 +116,7 @@ def test_the_derivations_agree_with_finite_differences(monkeypatch, tmp_path):
 COUNTED_FIT = """
     def fit(self, X, y, sizes=[]):
         sizes.append(len(X))
-        assert sizes == [6, 8, 6, 6, 27, 4][: len(sizes)], sizes
+        assert sizes == [6, 8, 6, 6, 4, 27][: len(sizes)], sizes
 """
 
 
