@@ -6,16 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.languages.python.hosting import QuietHost
-from grader.languages.python.loading import module, supervision
+from grader.languages.python.loading import supervision
 from grader.languages.python.loading.faults import explain
 from tests.support.programs import load
 
 # `slow()` stands for training, and `pause()` for set-up that takes longer than is allowed.
 SLOW = """
-import time
+import os, time
 def slow(*_):
-    for _ in range(10**9): pass
-    raise SystemError("it was waited for")
+    for _ in range(10**8): pass
+    os.write(1, b"it was waited for")
 def pause(value=0):
     end = time.process_time() + 0.08
     while time.process_time() < end: pass
@@ -26,6 +26,12 @@ def pause(value=0):
 @pytest.fixture(autouse=True)
 def short_allowance(monkeypatch):
     monkeypatch.setattr(supervision, "ALLOWANCES", [(float("inf"), 0.03)])
+
+
+@pytest.fixture(autouse=True)
+def training_is_never_waited_for(capfd):
+    yield
+    assert "waited for" not in capfd.readouterr().out
 
 
 class Notes(QuietHost):
@@ -153,7 +159,7 @@ SIX = {
 
 
 @pytest.mark.parametrize("code", SIX.values(), ids=SIX)
-def test_a_function_has_what_it_needs(code):
+def test_a_function_has_what_it_needs_and_waits_for_no_more(code):
     assert load(SLOW + code).resolve("f")() == 6
 
 
@@ -210,6 +216,17 @@ def test_an_answer_may_come_from_slow_code_in_another_file():
     assert loader.resolve("answer") == 6
 
 
+@pytest.mark.parametrize("order", ["f answer", "answer f"])
+def test_a_seed_in_an_imported_file_holds_whichever_check_comes_first(order):
+    files = {
+        "setup.py": "import numpy as np\nnp.random.seed(3)\ndef f(): return 6",
+        "hw.py": "from setup import np\nanswer = np.random.rand()",
+    }
+    loader = load(files, "f answer")
+    values = {name: loader.resolve(name) for name in order.split()}
+    assert values["answer"] == np.random.RandomState(3).rand()
+
+
 def test_each_abandoned_statement_is_listed_until_it_is_run():
     code = "import no_such\nK = pause(6)\nW = slow()\nprint(W)\nn = input()\ndef f(): return K"
     loader = load(SLOW + code, host=(host := Notes()))
@@ -218,8 +235,8 @@ def test_each_abandoned_statement_is_listed_until_it_is_run():
     assert function() == 6
     assert [note.split(": ")[:2] for note in host.notes] == [
         ["Abandoned `import no_such` at hw.py, line 9", "ModuleNotFoundError"],
-        ["Abandoned `W = slow()` at hw.py, line 11", f"{module.TOO_SLOW}."],
-        ["Abandoned `print(W)` at hw.py, line 12", f"{module.WAITS}."],
+        ["Abandoned `W = slow()` at hw.py, line 11", f"{supervision.TOO_SLOW}."],
+        ["Abandoned `print(W)` at hw.py, line 12", f"{supervision.WAITS}."],
         ["Abandoned `n = input()` at hw.py, line 13", host.notes[-1].split(": ")[1]],
     ]
     assert "keyboard" in host.notes[-1]

@@ -25,16 +25,18 @@ class Plan(NamedTuple):
     patient: frozenset[Statement] = frozenset()  # these get the check's time
     mains: frozenset[Source] = frozenset()  # these run as scripts, their main guards too
     round: int = 0  # a later round does not even begin what an earlier one found to be slow
+    entry: Source | None = None  # this file is run first, as if by a fresh interpreter
 
     def joined(self, *others: Plan) -> Plan:
         return Plan(
             self.patient.union(*(other.patient for other in others)),
             self.mains.union(*(other.mains for other in others)),
             max(plan.round for plan in (self, *others)),
+            next(filter(None, (plan.entry for plan in (self, *others))), None),
         )
 
     def covers(self, other: Plan) -> bool:
-        return self.mains == other.mains and self.joined(other) == self
+        return (self.mains, self.entry) == (other.mains, other.entry) and self.joined(other) == self
 
 
 class Gap(NamedTuple):
@@ -44,6 +46,7 @@ class Gap(NamedTuple):
     plan: Plan = Plan()
     error: BaseException | None = None
     traceback: TracebackType | None = None
+    half_made: Any = None  # what the statement had made of the name when it was broken off
 
 
 class Reach:

@@ -51,9 +51,10 @@ class Loader:
         target = finder.wanted[name].name if name in finder.wanted else name
         if reason := finder.absent.get(target) or finder.ambiguous.get(target):
             raise Unavailable(Fault("missing", reason))
-        if home := finder.homes.get(target):
-            module = self._runtime.module(home.source)
-            value = (module.value if home.is_code else module.exact_value)(home.name)
+        if (home := finder.homes.get(target)) and home.is_code:
+            value = self._runtime.module(home.source).value(home.name)
+        elif home:
+            value = self._runtime.alone(home.source).exact_value(home.name)
         else:
             value = self._runtime.provided(name)
         for home in finder.homes.values() if target not in finder.homes else ():

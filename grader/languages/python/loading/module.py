@@ -16,13 +16,12 @@ from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn, Protocol
 
-from grader.languages.python.loading import syntax
 from grader.languages.python.loading.compiling import Compiler
+from grader.languages.python.loading.definitions import Definitions
 from grader.languages.python.loading.faults import (
     BROKEN,
     SetUpFailed,
     Unavailable,
-    explain,
     is_our_lack,
 )
 from grader.languages.python.loading.finding import Finder
@@ -38,11 +37,7 @@ from grader.languages.python.loading.gaps import (
 from grader.languages.python.loading.patching import PREFIX, UNDEFINED, Patches
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
-from grader.languages.python.loading.supervision import Attempt, Interrupted, Supervisor
-from grader.program import Fault
-
-TOO_SLOW = "it did not finish in the time for top-level code, and no check needed it"
-WAITS = "it needs a value from code that was not run"
+from grader.languages.python.loading.supervision import Interrupted, Supervisor
 
 
 class Neighbours(Protocol):
@@ -87,7 +82,7 @@ class Module:
         self._runtime = runtime
         self._compiler = Compiler(source, runtime.among_python2)
         self._gaps: dict[str, Gap] = {}
-        self._defined: dict[str, Any] = {}  # what each `def` and `class` made
+        self._definitions = Definitions(source, runtime.finder)
         self._half_changed: list[tuple[Module, str, Statement]] = []
         self._may_retry: set[Statement] = set()
         self._seeking: set[str] = set()
@@ -110,8 +105,9 @@ class Module:
         # How far a slow statement got depends on the machine, and a mark must not.
         for module, name, statement in self._half_changed:
             if name in module.globals:
-                module.withhold(name, Gap(statement, Plan(round=self._runtime.plan.round + 1)))
-        self._restore_definitions()
+                again = Plan(round=self._runtime.plan.round + 1)
+                module.withhold(name, Gap(statement, again, half_made=module.globals[name]))
+        self._definitions.restore(self.globals, self._builtins)
         # A notebook's cells may have been run out of order, and two files may import each other.
         gaps = self._gaps.values()
         self._may_retry = {
@@ -181,7 +177,10 @@ class Module:
         if runtime.supervisor.attempts:  # only a check's own need is worth the time
             runtime.supervisor.attempts[-1].awaited.append(gap.plan)
             raise Interrupted
-        return runtime.rerun(self.source, gap.plan).value(name)
+        again = runtime.rerun(self.source, gap.plan)
+        if gap.half_made is not None and name not in again.globals:
+            return gap.half_made  # as when `main()` loads the data, and then trains
+        return again.value(name)
 
     def _run(self, statement: Statement) -> None:
         runtime, source = self._runtime, self.source
@@ -201,46 +200,17 @@ class Module:
             if not gap.error and len(runtime.supervisor.slow) > known_to_be_slow:
                 self._half_changed += [(module, name, statement) for module, name in kept]
         else:
-            self._note_definitions(statement)
+            self._definitions.note(statement, self.globals)
 
     def _attempt(self, statement: Statement) -> Gap | None:
-        """Run the statement. If it does not finish, report that and give the gap it leaves."""
-        supervisor, error = self._runtime.supervisor, None
-        key = self.source.filename, statement.position
-        attempt = Attempt(key, is_patient=statement in self._runtime.plan.patient)
-        attempt.is_slow = key in supervisor.slow and not attempt.is_patient
-        try:
-            if attempt.is_patient:
-                self._refuse_if_hopeless(statement)
-            if not attempt.is_slow:
-                run = self._compiler.compile(statement.node)
-                with supervisor.supervising(attempt, statement):
-                    run(self.globals)
-        except Interrupted:
-            pass
-        except BaseException as raised:
-            error = raised
-        if isinstance(error, MemoryError) and not attempt.is_patient:
-            attempt.is_slow, error = True, None  # this frees what it has taken
-        if attempt.is_slow or attempt.awaited:
-            if attempt.is_slow:
-                supervisor.slow.add(key)
-            reason = TOO_SLOW if attempt.is_slow else WAITS
-            supervisor.report(self.source, statement, reason, attempt.is_slow)
-            patient = (
-                [statement] if attempt.is_slow or any(p.patient for p in attempt.awaited) else []
-            )
-            return Gap(statement, Plan(frozenset(patient)).joined(*attempt.awaited))
-        if error and statement.node.lineno not in self.source.errors:  # the outline lists those
-            supervisor.report(self.source, statement, explain(error), False)
-        elif attempt.is_patient:
-            supervisor.report(self.source, statement, "", False)
-        return None if error is None else Gap(statement, Plan(), error, error.__traceback__)
+        def run() -> None:
+            if is_patient:
+                reach = Reach(statement.effects.mentions, self._runtime.modules).names
+                supervisor.refuse_if_hopeless(self.source, statement, reach)
+            self._compiler.compile(statement.node)(self.globals)
 
-    def _refuse_if_hopeless(self, statement: Statement) -> None:
-        reach = Reach(statement.effects.mentions, self._runtime.modules).names
-        if reason := self._runtime.supervisor.would_hang(self.source, statement, reach):
-            raise Unavailable(Fault("timeout", reason, [self.source.frame(statement.node.lineno)]))
+        supervisor, is_patient = self._runtime.supervisor, statement in self._runtime.plan.patient
+        return supervisor.attempt(self.source, statement, run, is_patient=is_patient)
 
     def _leave(
         self, gap: Gap, before: dict[str, Any], *, has_begun: bool
@@ -288,32 +258,6 @@ class Module:
         self._gaps[name] = gap
         self.globals.pop(name, None)
         self._builtins.pop(name, None)
-
-    def _note_definitions(self, statement: Statement) -> None:
-        for name in statement.binds.keys() & self.globals.keys():
-            if pin := self.source.pinned.get(name):
-                defines = statement is pin or not statement.overwrites(name)
-            else:
-                defines = isinstance(statement.node, syntax.DEFINITIONS)
-            if (self.source, name) in self._runtime.finder.superseded:
-                del self.globals[name]  # so that the written one, in another file, is found
-            elif defines:
-                self._defined[name] = self.globals[name]
-
-    def _restore_definitions(self) -> None:
-        """A try-out such as `sigmoid = sigmoid(z)` must not take a function away from its users."""
-        names = self.globals.keys() & vars(builtins) - self.source.pinned.keys()
-        hidden = {
-            name: self._builtins.get(name, vars(builtins)[name])
-            for name in names
-            if not name.startswith("_")
-        }
-        for name, definition in (hidden | self._defined).items():
-            value = self.globals.get(name)
-            if value is not definition and (
-                name in self.source.pinned or (not callable(value) and self.source.calls(name))
-            ):
-                self.globals[name] = definition
 
     def _broken(self, line: int) -> NoReturn:
         raise Unavailable(self.source.errors[line])

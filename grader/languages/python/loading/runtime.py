@@ -63,10 +63,17 @@ class Runtime:
         if (run := next((run for run in self._runs if run.plan.covers(plan)), None)) is None:
             run = copy.copy(self)
             run._begin(plan)
-        for other in self.modules if run is not self else ():
+        run.module(run.plan.entry or source)
+        for other in list(self.modules):
             if plan.patient.intersection(other.statements):  # it may set this file's globals
                 run.module(other)
         return run.module(source)
+
+    def alone(self, source: Source) -> Module:
+        """The file in a run that starts with it, so that the seeds of its imports reach it."""
+        if next(iter(self.modules), source) is source:
+            return self.module(source)
+        return self.rerun(source, Plan(entry=source))
 
     def builtins(self, module: Module) -> dict[str, Any]:
         """The builtins that are different for the program's code."""

@@ -11,13 +11,16 @@ from types import FrameType
 from typing import Any
 
 from grader.languages.python.loading import syntax
-from grader.languages.python.loading.gaps import Plan
+from grader.languages.python.loading.faults import Unavailable, explain
+from grader.languages.python.loading.gaps import Gap, Plan
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
-from grader.program import Abandoned, Program, StatementKey
+from grader.program import Abandoned, Fault, Program, StatementKey
 
 #: A statement's CPU seconds, by how many the program's top-level code has had in all.
 ALLOWANCES = [(2.0, 0.25), (5.0, 0.1), (float("inf"), 0.02)]
+TOO_SLOW = "it did not finish in the time for top-level code"
+WAITS = "it needs a value from code that was not run"
 _TICK = 0.01
 _QUOTED = 60  # characters of a statement, in a note
 
@@ -61,11 +64,63 @@ class Supervisor:
         own = ([p for p in hang if is_own(p[0])] for hang in program.setbacks.hangs)
         self._hangs = [places[0] for places in own if places]
         self._is_timed = not program.whole and hasattr(signal, "setitimer")
+        self._reported: dict[StatementKey, str] = {}
         self._spent = 0.0
         self._last_tick = 0.0
 
+    def attempt(
+        self, source: Source, statement: Statement, run: Callable[[], None], *, is_patient: bool
+    ) -> Gap | None:
+        """Run the statement. If it does not finish, report that, and give the gap it leaves."""
+        attempt, error = Attempt((source.filename, statement.position), is_patient), None
+        attempt.is_slow = attempt.key in self.slow and not is_patient
+        try:
+            if not attempt.is_slow:
+                with self._supervising(attempt, statement):
+                    run()
+        except Interrupted:
+            pass
+        except BaseException as raised:
+            error = raised
+        if isinstance(error, MemoryError) and not is_patient:
+            attempt.is_slow, error = True, None  # its names are withheld, which frees the memory
+        if attempt.is_slow:
+            self.slow.add(attempt.key)
+        if attempt.is_slow or attempt.awaited:
+            self._report(source, statement, TOO_SLOW if attempt.is_slow else WAITS)
+            needs_time = attempt.is_slow or any(plan.patient for plan in attempt.awaited)
+            return Gap(
+                statement, Plan(frozenset([statement] * needs_time)).joined(*attempt.awaited)
+            )
+        if error and statement.node.lineno not in source.errors:  # the outline lists those
+            self._report(source, statement, explain(error))
+        elif attempt.key in self._reported:
+            self._report(source, statement, "")
+        return None if error is None else Gap(statement, Plan(), error, error.__traceback__)
+
+    def refuse_if_hopeless(self, source: Source, statement: Statement, reach: set[str]) -> None:
+        """Raise if the statement, or a function within its `reach`, has run out of time before."""
+        lines = range(syntax.first_line(statement.node), (statement.node.end_lineno or 0) + 1)
+        for file, line, function in self._hangs:
+            if function in reach:
+                reason = f"It calls `{function}`, which does not finish."
+            elif function == "<module>" and file == source.filename and line in lines:
+                reason = "It needs top-level code that does not finish."
+            else:
+                continue
+            raise Unavailable(Fault("timeout", reason, [source.frame(lines[0])]))
+
+    def _report(self, source: Source, statement: Statement, reason: str) -> None:
+        """With no reason, it takes back an earlier report: the statement has now been run."""
+        key, frame = (source.filename, statement.position), source.frame(statement.node.lineno)
+        text = frame.text[:_QUOTED] + "…" * (len(frame.text) > _QUOTED)
+        note = reason and f"Abandoned `{text}` at {frame.place}: {reason.rstrip('.')}."
+        if self._reported.get(key) != "":  # another run may skip what this one has finished
+            self._reported[key] = note
+            self.host.abandoned(Abandoned(key, note, key in self.slow))
+
     @contextmanager
-    def supervising(self, attempt: Attempt, statement: Statement) -> Iterator[None]:
+    def _supervising(self, attempt: Attempt, statement: Statement) -> Iterator[None]:
         is_watched = not statement.is_instant
         self.attempts.append(attempt)
         try:
@@ -75,23 +130,6 @@ class Supervisor:
             self.attempts.pop()
             if is_watched:
                 self._announce()
-
-    def would_hang(self, source: Source, statement: Statement, reach: set[str]) -> str:
-        """Why not to try it, if it or a function within its `reach` has run out of time before."""
-        lines = range(syntax.first_line(statement.node), (statement.node.end_lineno or 0) + 1)
-        for file, line, function in self._hangs:
-            if function in reach:
-                return f"It calls `{function}`, which does not finish."
-            if function == "<module>" and file == source.filename and line in lines:
-                return "It needs top-level code that does not finish."
-        return ""
-
-    def report(self, source: Source, statement: Statement, reason: str, is_slow: bool) -> None:
-        """With no reason, it takes back an earlier report: the statement has now been run."""
-        frame = source.frame(syntax.first_line(statement.node))
-        text = frame.text[:_QUOTED] + "…" * (len(frame.text) > _QUOTED)
-        note = reason and f"Abandoned `{text}` at {frame.place}: {reason.rstrip('.')}."
-        self.host.abandoned(Abandoned((source.filename, statement.position), note, is_slow))
 
     def _announce(self) -> None:
         attempt = self.attempts[-1] if self.attempts else None
