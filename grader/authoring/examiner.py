@@ -110,6 +110,10 @@ class Examiner:
     def mistake(self, index: int) -> list[str]:
         """Law 4: it loses marks in one of its own targets, and is named there."""
         mistake = self._assignment.mistakes[index]
+        if mistake.credit is None:
+            items = self._with(mistake)
+            is_named = any(item.mistake == mistake.name for item in items)
+            return [_describe(i) for i in items if i.lost] + ["it is not named"] * (not is_named)
         # An answer that the solution works out cannot be had from code that only raises.
         items = [
             i

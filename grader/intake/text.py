@@ -22,6 +22,11 @@ _RUNNABLE = re.compile(r"^(?:```\{(?:python|code-cell)| {0,2}(?:jupytext|kernels
 class Cell(msgspec.Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str] = ""
+    execution_count: Any = None
+
+    @property
+    def runs(self) -> int:
+        return max(self.execution_count, 0) if type(self.execution_count) is int else 0
 
     @property
     def text(self) -> str:
@@ -41,6 +46,7 @@ class Notebook(msgspec.Struct):
 class _UnreadCell(msgspec.Struct):
     cell_type: msgspec.Raw
     source: msgspec.Raw = msgspec.Raw(b'""')
+    execution_count: msgspec.Raw = msgspec.Raw(b"0")
 
 
 class _UnreadNotebook(msgspec.Struct):

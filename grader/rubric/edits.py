@@ -60,8 +60,9 @@ class Convention(Edit):
 class Mistake(Edit):
     """Named, with its `hint`, when the changed solution reproduces the student's output.
 
-    `credit` is the share of the lost points that it keeps. A mistake that only ever raises an error
-    needs `works_on`, which turns a case's arguments into ones that the mistaken code accepts.
+    `credit` is the share of the lost points that it keeps, and None leaves them to a person. A
+    mistake that only ever raises an error needs `works_on`, which turns a case's arguments into
+    ones that the mistaken code accepts.
     """
 
     def __init__(
@@ -71,10 +72,10 @@ class Mistake(Edit):
         *,
         change: Mapping[str, str],
         hint: str,
-        credit: float = 0.0,
+        credit: float | None = 0.0,
         works_on: Callable[..., tuple[Any, ...]] | None = None,
     ) -> None:
-        if not 0 <= credit < 1:
+        if credit is not None and not 0 <= credit < 1:
             raise AssignmentError(f"the credit for {name} must be at least 0 and less than 1")
         super().__init__(targets, name, change)
         self.hint = hint

@@ -38,7 +38,7 @@ class KnownEdit(Struct):
     targets: tuple[str, ...]
     name: str = ""
     hint: str = ""
-    credit: float = 0.0
+    credit: float | None = 0.0
     has_own_cases: bool = False
 
     def edit(self) -> Edit:

@@ -94,8 +94,8 @@ MISTAKES = [
             "(w, phi_test, test_labels,": "(w, phi_test, np.eye(2)[test_labels],",
         },
         works_on=lambda w, x, t, K, alpha: (w, x, np.eye(K)[t], K, alpha),
-        hint="Your code needs one-hot labels, but `t` is a vector of class numbers.",
-        credit=0.5,
+        hint="Your code takes one-hot labels, as the handout does. The checks pass class numbers.",
+        credit=None,
     ),
     Mistake(
         LOSS,

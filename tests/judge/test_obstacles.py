@@ -98,6 +98,12 @@ def test_a_download_is_served_if_it_is_course_data_and_is_pending_if_not(grade, 
     ("work", "says"),
     [
         ("import no_such\ndef f(x): return no_such.six * x", "No module named 'no_such'"),
+        ("from no_such.numpy import *\ndef f(x): return six * x", "no_such"),
+        (
+            "try: import no_such\nexcept ImportError: exit()\ndef f(x): return no_such.f(x)",
+            "no_such",
+        ),
+        ("try: import no_such\nexcept ImportError: pass\ndef f(x): return no_such.f(x)", "no_such"),
         ("def f(x): return x * int(input())", "keyboard"),
         ("def f(x): return x * len(open('C:/Users/me/mine.csv').read())", "mine.csv"),
         ("def f(x, scale): return x * scale", "gives `f` 1 argument, as the handout does"),

@@ -31,6 +31,13 @@ CELLS = {
         "import asyncio\nasync def six():\n    await asyncio.sleep(0.01)\n    return 6",
         "K = await six()\ndef f(): return K",
     ],
+    "the environment": ["%env K=6", "import os\ndef f(): return int(os.environ['K'])"],
+    "earlier outputs": ["1 + 1", "3", "print()", "K = _ * Out[1]\ndef f(): return K"],
+    "a renamed download": [
+        "!wget -q -O mine/a.csv 'https:///x/six.csv?dl=1'\n!curl -Lo b.csv https:///x/six.csv",
+        "!wget -P here https:///x/six.csv\nimport os\nassert os.listdir('here')",
+        "def f(): return int(open('mine/a.csv').read()) * len(open('b.csv').read())",
+    ],
     "a main guard": ["K = 1\nif __name__ == '__main__':\n    K = 6", "def f(): return K"],
     "progress bars": [
         "from tqdm.notebook import tqdm, trange\nfrom tqdm import tqdm_notebook\nimport tqdm.auto",

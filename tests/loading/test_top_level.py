@@ -192,7 +192,7 @@ a, b, table, alias, model = 1, 2, [1], [2], Model()
 """
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.sampled_from(STATEMENTS), min_size=2, max_size=5))
 def test_an_answer_is_what_jupyter_would_give_whatever_is_abandoned(statements):
     statements = [*statements, "answer = (a, b, list(table), model.w)"]

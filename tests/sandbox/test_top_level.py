@@ -35,6 +35,12 @@ def test_a_statement_that_cannot_finish_is_abandoned_at_no_charge(sandbox, state
         assert "work.py, line " in notes[0]
 
 
+def test_what_top_level_code_saves_does_not_fill_the_folder(sandbox):
+    saves = "".join(f"open('{n}.bin', 'wb').write(bytes(7 << 20))\n" for n in range(6))
+    with started(sandbox, f"{saves}def f(): return len(open('5.bin', 'rb').read())") as worker:
+        assert value_of(worker, "f") == 7 << 20
+
+
 def test_a_statement_that_a_check_needs_gets_the_checks_time(sandbox):
     source = "k = sum(range(3 * 10**9))\ndef f(): return k\ndef g(): return 6"
     with started(sandbox, source) as worker:

@@ -97,7 +97,7 @@ class Diagnoses:
         if len(fitting) != 1:
             return None
         [(mistake, variant)] = fitting.items()
-        return Diagnosis(mistake.name, mistake.hint, mistake.credit, mistake, variant)
+        return Diagnosis(mistake.name, mistake.hint, mistake.credit or 0.0, mistake, variant)
 
     def _fit(self, mistake: Mistake, trial: Trial, peers: list[Trial]) -> Variant | None:
         allowed = conventions(self._trials.assignment, trial.check.target)

@@ -11,7 +11,13 @@ from grader.intake.submission import Submission
 from grader.judge.explaining.attempts import Attempts
 from grader.judge.explaining.diagnosis import Diagnoses, is_one_mistake
 from grader.judge.explaining.follow_through import FollowThrough
-from grader.judge.explaining.obstacles import lack_behind, misfit, unfinished, unread_work
+from grader.judge.explaining.obstacles import (
+    lack_behind,
+    misfit,
+    mostly_unfinished,
+    unfinished,
+    unread_work,
+)
 from grader.judge.explaining.sharing import Sharers
 from grader.judge.explaining.shrink import telling_failure
 from grader.judge.explaining.trials import Trial, Trials
@@ -58,6 +64,8 @@ class Explainer:
                     self._preview(facts)
                 elif not (facts.unreadable or facts.absence or facts.breach):
                     (self._try_rule if check.rule else self._try)(facts)
+                    if check.rule or facts.verdict == "right":
+                        facts.absence = mostly_unfinished(check.target, self.trials)
             self._known[check] = facts
         return self._known[check]
 

@@ -68,6 +68,14 @@ def unfinished(trial: Trial, trials: Trials) -> str:
     return f"`{trial.check.target}` {found.placeholder}." if found and found.placeholder else ""
 
 
+def mostly_unfinished(target: str, trials: Trials) -> str:
+    """Likewise for most of a target's checks. The rest of it is then the template's own code."""
+    found = trials.outline.definitions.get(target)
+    decisive = trials.decisive(target) if found and found.placeholder else []
+    reasons = list(filter(None, (unfinished(trial, trials) for trial in decisive)))
+    return reasons[0] if 2 * len(reasons) > len(decisive) else ""
+
+
 def unread_work(target: Target, submission: Submission, outline: Outline) -> str:
     """Where a function that the code lacks may be, in a form that we cannot run."""
     if target.root in outline.definitions:

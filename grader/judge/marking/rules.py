@@ -102,6 +102,16 @@ def our_lack_waits(facts: Facts) -> Item | None:
     return item
 
 
+def allowed_form_waits(facts: Facts) -> Item | None:
+    """The work is in a form that the author knows, and that the checks cannot call."""
+    mistake = facts.diagnosis.mistake if facts.diagnosis else None
+    if mistake is None or mistake.credit is not None:
+        return None
+    item = _item(facts, "pending", f"{mistake.hint} A person will mark this.")
+    item.mistake = mistake.name
+    return item
+
+
 def shared_mistake_costs_once(facts: Facts) -> Item | None:
     """Law 4, for a private helper, the state of an object, or a mistake written out again."""
     if (sharing := facts.sharing) is None:
@@ -180,6 +190,7 @@ RULES: list[Callable[[Facts], Item | None]] = [
     absent_work_earns_nothing,
     broken_rule_earns_nothing,
     our_lack_waits,
+    allowed_form_waits,
     shared_mistake_costs_once,
     only_an_attempt_earns,
     doubtful_excuse_waits,

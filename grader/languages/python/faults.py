@@ -54,6 +54,9 @@ def describe(exception: BaseException, loader: Loader) -> Fault:
     exception = next(
         (each for each in (*chain(exception), *refusals) if isinstance(each, Unprovided)), exception
     )
+    if isinstance(exception, SystemExit | ImportError | RuntimeError):
+        missing = (each for each in chain(exception) if isinstance(each, ModuleNotFoundError))
+        exception = next(missing, exception)  # as after `except ImportError: exit("Install it")`
     message = valid_text(_message(exception)[:MAX_TEXT])
     cause = _cause(exception, frames, loader)
     library = str(getattr(exception, "name", "")) if cause == "library" else ""

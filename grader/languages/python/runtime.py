@@ -60,7 +60,10 @@ class PythonRuntime:
         return reply
 
     def fault(self, exception: BaseException) -> Fault:
-        fault = describe(exception, self._loader)
+        try:
+            fault = describe(exception, self._loader)
+        except Exception:  # looking into the program's frames may run its code
+            fault = Fault("error", type(exception).__name__)
         fault.message = fault.message.replace(self._folder, "")  # it differs from run to run
         return fault
 

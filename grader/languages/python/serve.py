@@ -20,6 +20,7 @@ import numpy as np
 from grader.languages.python import surroundings
 from grader.languages.python.hosting import QuietHost
 from grader.languages.python.runtime import PythonRuntime
+from grader.languages.python.surroundings import writing
 from grader.program import Abandoned, Outline, Program, StatementKey
 from grader.sandbox import wire
 from grader.sandbox.channel import Channel
@@ -82,6 +83,7 @@ class _ReportingHost(QuietHost):
         self._channel = channel
 
     def running(self, statement: StatementKey | None) -> None:
+        writing.make_room()
         self._channel.send(wire.Running(_clock(), statement))
 
     def abandoned(self, report: Abandoned) -> None:

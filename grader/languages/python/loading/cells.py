@@ -27,12 +27,17 @@ class CodeCell(NamedTuple):
     number: int | None = None
     line: int = 1
     is_folded: bool = False  # the file has all of it on that one line
+    runs: int = 0  # how many cells had been run, with this one, when the notebook was saved
 
 
 def code_cells(path: str, content: bytes) -> list[CodeCell]:
     if path.endswith(".ipynb") and (notebook := read_notebook(content)):
         numbered = enumerate(notebook.cells, 1)
-        return [CodeCell(cell.text, n) for n, cell in numbered if cell.cell_type == "code"]
+        return [
+            CodeCell(cell.text, n, runs=cell.runs)
+            for n, cell in numbered
+            if cell.cell_type == "code"
+        ]
     text = decode(content)
     if path.endswith(TEXT_NOTEBOOKS) or (_JUPYTEXT.search(text) and _HIDDEN_CODE.search(text)):
         from grader.languages.python.loading.text_notebooks import cells_of

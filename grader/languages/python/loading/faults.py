@@ -71,7 +71,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, Unprovided | Refused):
         return str(error)
     if isinstance(error, SystemExit):
-        return "Your code called `exit()`, which ends the program, instead of returning a value."
+        return "Your code called `exit()`, which ends the program."
     try:
         text = removals.explain(error) or str(error)
     except Exception:  # the student's own `__str__`

@@ -69,7 +69,11 @@ class Importer:
     def _library(self, importer: Module, name: str, members: list[str]) -> ModuleType:
         if is_within(name, "google.colab") or (name == "google" and members == ["colab"]):
             return shell.colab(self._program, name, members)
-        module = builtins.__import__(name, None, None, members)
+        try:
+            module = builtins.__import__(name, None, None, members)
+        except ImportError as error:
+            importer.failed_import = error
+            raise
         if module is not importlib:
             return clock.stand_in_for(module)
         module = ModuleType("importlib")

@@ -38,6 +38,7 @@ from grader.languages.python.loading.patching import PREFIX, UNDEFINED, Patches
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
 from grader.languages.python.loading.supervision import Interrupted, Supervisor
+from grader.languages.python.loading.syntax import Imported
 
 
 class Neighbours(Protocol):
@@ -79,6 +80,7 @@ class Module:
     def __init__(self, source: Source, runtime: Neighbours) -> None:
         self.source = source
         self.starred: list[Module] = []  # the program's files that it imports * from
+        self.failed_import: ImportError | None = None  # the last, which it may have caught
         self._runtime = runtime
         self._compiler = Compiler(source, runtime.among_python2)
         self._gaps: dict[str, Gap] = {}
@@ -146,7 +148,7 @@ class Module:
                 value = self._runtime.provided(name)
             if value is UNDEFINED:
                 value = vars(builtins).get(name, UNDEFINED)
-            if value is UNDEFINED and ANY_NAME in self._gaps:
+            if value is UNDEFINED and ANY_NAME in self._gaps and not name.startswith("_"):
                 value = self._fill(name, self._gaps[ANY_NAME])
             return value
 
@@ -201,6 +203,16 @@ class Module:
                 self._half_changed += [(module, name, statement) for module, name in kept]
         else:
             self._definitions.note(statement, self.globals)
+            self._note_caught_import(statement)
+
+    def _note_caught_import(self, statement: Statement) -> None:
+        """After `try: import x`, the lack of the library is why `x` is not defined."""
+        error, self.failed_import = self.failed_import, None
+        if error is None:
+            return
+        for name in statement.binds.keys() - self.globals.keys():
+            if all(isinstance(binder, Imported) for binder in statement.binds[name]):
+                self.withhold(name, Gap(statement, Plan(), error, error.__traceback__))
 
     def _attempt(self, statement: Statement) -> Gap | None:
         def run() -> None:

@@ -78,7 +78,7 @@ class Runtime:
     def builtins(self, module: Module) -> dict[str, Any]:
         """The builtins that are different for the program's code."""
         locate = partial(rewriting.locate, own_files=list(self._program.files))
-        return {rewriting.LOCATE: locate, **shell.BUILTINS, **self.importer.builtins(module)}
+        return {rewriting.LOCATE: locate, **shell.builtins(), **self.importer.builtins(module)}
 
     def behind(self, source: Source) -> Iterator[Module]:
         return map(self.module, self._files.behind(source))

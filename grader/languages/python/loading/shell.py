@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 from grader.languages.python.loading.faults import Unprovided
 from grader.program import Program
 
+#: The builtin that takes the value of a cell's last line, and gives the new value of `_`.
+KEEP_OUTPUT = "__keep_output__"
 #: Magics that run another program. The rest only set up the notebook, or show something.
 _COMMANDS = {"pip", "conda", "system", "sx", "sh", "bash", "script", "cython", "sql", "R"}
 
@@ -19,17 +23,34 @@ def _ignore(*_: object, **__: object) -> None:
     pass
 
 
+def _fetch_data(command: str) -> bool:
+    """Carry out a `wget` or a `curl` of a data file, which lies in the working folder."""
+    url = re.match(r"\s*(wget|curl) .*?://\S*/([^/?\s'\"]+)(?![^?\s'\"])", command)
+    if not (url and os.path.isfile(url[2])):
+        return False
+    to_file = "-O|--output-document" if url[1] == "wget" else "-[a-zA-Z]*o|--output"
+    target = re.search(rf" (?:{to_file}|>|(-P))[ =]*['\"]?([^\s'\"]+)", command)
+    if target:
+        content = Path(url[2]).read_bytes()
+        Path(target[2], url[2] if target[1] else "").write_bytes(content)
+    return True
+
+
 class _Shell:
     """What `get_ipython()` gives. Magics that hold Python have been put in its place by now."""
 
-    def system(self, command: str) -> NoReturn:
+    def system(self, command: str) -> None:
+        if _fetch_data(command):
+            return
         message = f"It runs the command `{command[:80]}`, but grading runs no shell commands."
         raise Unprovided("download", message)
 
     getoutput = system_raw = system
 
     def run_line_magic(self, name: str, line: str = "", *_: object) -> None:
-        if name in _COMMANDS:
+        if name in ("env", "set_env") and (setting := re.fullmatch(r"(\w+)[= ] *(.*)", line)):
+            os.environ[setting[1]] = setting[2]
+        elif name in _COMMANDS:
             self.system(f"{name} {line}".strip())
 
     run_cell_magic = run_line_magic
@@ -40,7 +61,16 @@ def _display(*values: object, **_: object) -> None:
     print(*values, sep="\n")
 
 
-BUILTINS = {"get_ipython": _Shell, "display": _display}
+def builtins() -> dict[str, Any]:
+    """For one notebook."""
+    outputs: dict[int, Any] = {}
+
+    def keep(value: Any, number: int) -> Any:
+        if value is not None:
+            outputs[number] = value
+        return next(reversed(outputs.values()), "")
+
+    return {"get_ipython": _Shell, "display": _display, "Out": outputs, KEEP_OUTPUT: keep}
 
 
 class _Uploads(dict[str, bytes]):

@@ -16,11 +16,12 @@ from grader.languages.python.loading.cells import CELL_MAGIC, CodeCell, code_cel
 from grader.languages.python.loading.effects import Callee
 from grader.languages.python.loading.faults import UNREADABLE, syntax_fault
 from grader.languages.python.loading.statements import Statement, top_level
-from grader.languages.python.loading.unwrapping import unwrapped, without_cell_magic
+from grader.languages.python.loading.unwrapping import keeping_output, unwrapped, without_cell_magic
 from grader.program import Fault
 from grader.result import Frame, Listing
 
 _PASTED_SPACES = {0xA0: " ", 0x202F: " ", 0x3000: " ", 0x200B: "", 0xFEFF: ""}
+_OUTPUT = re.compile(r"\b(?:_\d*|Out)\b")
 _MAYBE_IPYTHON = re.compile(r"(?m)^[ \t]*(?:[%!?]|>>> |pip3? |conda )|= *[%!]|\? *$")
 
 
@@ -91,10 +92,12 @@ class Source:
     def statements(self) -> list[Statement]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # such as an invalid escape in a plot's label
-            cells = zip(self._lines_before, self._cells, strict=False)
-            body = [
-                n for before, cell in cells for n in self._read(without_cell_magic(cell), before)
-            ]
+            pairs = zip(self._cells, self._lines_before, strict=False)
+            cells = [self._read(without_cell_magic(cell), before) for cell, before in pairs]
+        if self.is_notebook and _reads_outputs(self.text, cells):
+            counts = (cell.runs or number for number, cell in enumerate(self._cells, 1))
+            cells = list(map(keeping_output, cells, counts))
+        body = [node for cell in cells for node in cell]
         return top_level(body, is_main=self.is_notebook)
 
     @cached_property
@@ -194,3 +197,11 @@ class Source:
 
     def listing(self, node: ast.stmt, name: str) -> Listing:
         return Listing(self.frame(syntax.first_line(node), name), self.code(node))
+
+
+def _reads_outputs(text: str, cells: list[list[ast.stmt]]) -> bool:
+    if not _OUTPUT.search(text):
+        return False
+    nodes = (node for cell in cells for statement in cell for node in ast.walk(statement))
+    names = (n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load))
+    return any(map(_OUTPUT.fullmatch, names))

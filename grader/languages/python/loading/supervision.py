@@ -89,9 +89,8 @@ class Supervisor:
         if attempt.is_slow or attempt.awaited:
             self._report(source, statement, TOO_SLOW if attempt.is_slow else WAITS)
             needs_time = attempt.is_slow or any(plan.patient for plan in attempt.awaited)
-            return Gap(
-                statement, Plan(frozenset([statement] * needs_time)).joined(*attempt.awaited)
-            )
+            own = Plan(frozenset([statement])) if needs_time else Plan()
+            return Gap(statement, own.joined(*attempt.awaited))
         if error and statement.node.lineno not in source.errors:  # the outline lists those
             self._report(source, statement, explain(error))
         elif attempt.key in self._reported:

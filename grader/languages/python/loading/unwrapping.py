@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from grader.languages.python.loading import syntax
 from grader.languages.python.loading.cells import CELL_MAGIC, CodeCell, written_file
+from grader.languages.python.loading.shell import KEEP_OUTPUT
 
 _PYTHON_CELLS = {"time", "timeit", "capture", "prun", "python", "python3"}
 _SCRIPT = re.compile(r"(?:-\S+ +)*(?:\S*/)?(\w+)(?:\.py|\.ipynb)?\b")
@@ -33,6 +34,19 @@ def unwrapped(body: list[ast.stmt], text: str) -> list[ast.stmt]:
         body = _LineMagics().visit(ast.Module(body, [])).body
     if "marimo" in text:
         body = [inner for node in body for inner in _marimo_cell(node)]
+    return body
+
+
+def keeping_output(body: list[ast.stmt], count: int) -> list[ast.stmt]:
+    """The cell's statements, with the value of the last kept in `_`, `_COUNT` and `Out`."""
+    match body:
+        case [*first, ast.Expr(value=value) as last]:
+            [kept] = ast.parse(f"_ = _{count} = {KEEP_OUTPUT}(0, {count})").body
+            for part in ast.walk(kept):
+                ast.copy_location(part, last)
+            assert isinstance(kept, ast.Assign) and isinstance(kept.value, ast.Call)
+            kept.value.args[0] = value
+            return [*first, kept]
     return body
 
 

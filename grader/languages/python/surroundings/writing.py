@@ -10,15 +10,28 @@ from functools import wraps
 from typing import Any
 
 from grader.languages.python.loading.faults import Unprovided
+from grader.sandbox import scratch
 
-_last_opened = [""]
+#: The files that have been opened for writing, oldest first.
+_written: dict[str, None] = {}
 
 
 def discard_if_empty() -> None:
     """Remove the file that was last opened for writing, if nothing has come to fill it."""
     with suppress(OSError):
-        if not os.path.getsize(_last_opened[0]):
-            os.unlink(_last_opened[0])
+        if _written and not os.path.getsize(path := next(reversed(_written))):
+            os.unlink(path)
+
+
+def make_room() -> None:
+    """Remove the oldest files, so that what top-level code saves leaves half of the quota free."""
+    size = 0
+    for count, path in enumerate(reversed(list(_written))):
+        with suppress(OSError):
+            size += os.path.getsize(path)
+            if 2 * size > scratch.MAX_BYTES or 2 * count > scratch.MAX_ENTRIES:
+                del _written[path]
+                os.unlink(path)
 
 
 def prepare() -> None:
@@ -28,7 +41,8 @@ def prepare() -> None:
     def open_anywhere(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if "w" not in mode or not isinstance(file, str | os.PathLike):
             return real_open(file, mode, *args, **kwargs)
-        _last_opened[0] = os.fspath(file)
+        path = os.path.abspath(file)
+        _written[path] = _written.pop(path, None)  # moves it to the end
         with suppress(OSError):
             if os.path.islink(file):  # it leads to a data file that every worker shares
                 os.unlink(file)

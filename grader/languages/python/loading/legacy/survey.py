@@ -137,7 +137,7 @@ class Survey:
             parts += node.elts
         elif isinstance(node, ast.UnaryOp):
             parts.append(node.operand)
-        elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.BitOr)):
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.BitOr, ast.Sub)):
             parts += [node.left, node.right]
         for part in parts:
             yield from self._sources(part, seen)
