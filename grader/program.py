@@ -31,6 +31,7 @@ class Wanted(Struct, frozen=True):
     file: str  # where the template defines it
     aliases: tuple[str, ...] = ()
     outputs: int = 1  # how many values a function returns
+    is_value: bool = False
 
 
 class Rule(Struct, frozen=True):

@@ -10,6 +10,7 @@ from grader.report.outline import Fix, Section, outline
 from grader.report.wording import STATUS_WORDS, number, printable
 from grader.result import Evidence, Item, Result, Shown, Status
 
+MOST_NOTES = 12
 WIDTH = 80
 MAX_FIXES = 5
 MAX_PARAGRAPH = 600
@@ -58,8 +59,10 @@ def render_text(result: Result, *, colour: bool = False) -> str:
         screen.paragraph(f"{adjustment.reason}: {wording.signed(adjustment.points)}")
     for notice in wording.notices(result):
         screen.paragraph(notice, style=_YELLOW)
-    for note in result.notes:
+    for note in result.notes[:MOST_NOTES]:
         screen.paragraph(f"Note: {note}")
+    if (more := len(result.notes) - MOST_NOTES) > 0:
+        screen.paragraph(f"Note: the full report has {more} more.")
     _fixes(screen, view.fixes)
     _questions(screen, view.sections)
     if result.advice:

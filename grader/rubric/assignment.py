@@ -229,8 +229,8 @@ class Assignment:
     def program(self, files: dict[str, bytes]) -> Program:
         """These files, as an attempt at this assignment."""
         wanted = {
-            target.root: Wanted(target.root, target.file, target.aliases, len(target.returns))
-            for target in self.targets.values()
+            t.root: Wanted(t.root, t.file, t.aliases, len(t.returns), t.is_value)
+            for t in self.targets.values()
         }
         return Program(
             files=files,

@@ -59,6 +59,10 @@ CELLS = {
         "import matplotlib\nmatplotlib.use('TkAgg')\n%pylab inline\nplot([1]); show()",
         "def f():\n    plt.plot([1])\n    return np.int64(6)",
     ],
+    "a figure to each cell": [
+        "import matplotlib.pyplot as plt\nplt.axes(projection='3d')",
+        "K = 6 * len(plt.plot([1, 2]))\ndef f(): return K",
+    ],
     "other languages": ["%%html\n<b>def f(): pass</b>", "%%bash\nls (", "def f(): return 6"],
 }
 

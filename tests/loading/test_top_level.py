@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from grader.languages.python.hosting import QuietHost
 from grader.languages.python.loading import supervision
 from grader.languages.python.loading.faults import explain
+from grader.program import Wanted
 from tests.support.programs import load
 
 # `slow()` stands for training, and `pause()` for set-up that takes longer than is allowed.
@@ -148,6 +149,17 @@ SIX = {
     "slow set-up of an argument": "def s(t): t[0] = pause(6)\nT = [1]\ns(T)\ndef f(): return T[0]",
     "slow set-up that is caught": "try: K = pause(6)\nexcept: K = 1\ndef f(): return K",
     "slow set-up under the guard": "def f(): return K\nif __name__ == '__main__': K = pause(6)",
+    "slow set-up through a helper": (
+        "def put(t):\n    row = t\n    row[0] = pause(6)\ndef s(x, t): put(t)\n"
+        "T = [1]\ns(0, t=T)\ndef f(): return T[0]"
+    ),
+    "slow set-up by a method": (
+        "class M:\n    k = 1\n    def learn(self): self.k = pause(6)\n"
+        "m = M()\nlog = m.learn()\ndef f(): return m.k"
+    ),
+    "data beside what training changes": (
+        "def fit(x, w):\n    w += x\n    slow()\nX = [6]\nfit(X, [])\ndef f(): return X[0]"
+    ),
     "data that training reads": "X = [6]\nslow(X)\ndef f(): return X[0]",
     "a cache that the guard fills": (
         "C = None\ndef f(k=6):\n    global C\n    C = C or k\n    return C\n"
@@ -225,6 +237,25 @@ def test_a_seed_in_an_imported_file_holds_whichever_check_comes_first(order):
     loader = load(files, "f answer")
     values = {name: loader.resolve(name) for name in order.split()}
     assert values["answer"] == np.random.RandomState(3).rand()
+
+
+def test_slow_code_runs_once_for_all_the_answers_that_rest_on_it(tmp_path):
+    log = tmp_path / "log"
+    train = f"def train():\n    pause()\n    open({str(log)!r}, 'a').write('x')\n    return 2\n"
+    loader = load(f"{SLOW}{train}w = train()\nA = w\nB = A + 1\nC = B * w", "A B C")
+    assert [loader.resolve(name) for name in "ABC"] == [2, 3, 6]
+    assert log.read_text() == "x"
+
+
+def test_an_answer_may_take_the_name_of_its_function():
+    code = "def score(k): return 2 * k\ndef again(): return score(1)\nscore = score(3)"
+    assert load(code, [Wanted("score", "hw.py", is_value=True)]).resolve("score") == 6
+
+
+def test_an_error_is_listed_once_and_then_what_waits_for_it():
+    loader = load("X = open('gone')\nprint(X)\ndef f(): return 6", host=(host := Notes()))
+    loader.resolve("f")
+    assert ["gone" in note.split(": ", 1)[1] for note in host.notes] == [True, False]
 
 
 def test_each_abandoned_statement_is_listed_until_it_is_run():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -33,6 +34,11 @@ class QuietHost(Host):
             finally:
                 self._outermost = None
                 downloads.refusals[:] = refusals
+
+    def end_cell(self) -> None:
+        """As in Jupyter, the next cell starts on a new figure."""
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
 
     def _hide_figures(self, stack: ExitStack) -> None:
         if stack is self._outermost:

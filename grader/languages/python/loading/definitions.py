@@ -25,7 +25,9 @@ class Definitions:
             if pin := self._source.pinned.get(name):
                 defines = statement is pin or not statement.overwrites(name)
             else:
-                defines = isinstance(statement.node, syntax.DEFINITIONS)
+                home = self._finder.home_of(name)
+                is_answer = home is not None and not home.is_code
+                defines = isinstance(statement.node, syntax.DEFINITIONS) and not is_answer
             if (self._source, name) in self._finder.superseded:
                 del namespace[name]  # so that the written one, in another file, is found
             elif defines:

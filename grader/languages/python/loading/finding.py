@@ -80,6 +80,8 @@ class Finder:
         for source in self._files.own:
             names = [name for name in (wanted.name, *wanted.aliases) if name in source.text]
             found = [home for name in names for home in _definitions_in(source, name)]
+            if wanted.is_value:  # as in `accuracy = accuracy(y, guesses)`
+                found = [home for home in found if not home.is_code] or found
             if found:
                 homes.append(max(found, key=_precedence))
         template = next((home.node for home in homes if home.unwritten and home.is_code), None)

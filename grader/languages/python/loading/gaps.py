@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.languages.python.loading.effects import changed_parameters
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
 
@@ -69,10 +70,13 @@ class Reach:
         changed = {name for part in parts for name in part.changes}
         acted_on = {name for part in parts for name in part.acted_on}
         changed |= {name for name in acted_on if not _is_plain(values.get(name))}
+        in_place = changed_parameters(callee for each in self.callees.values() for callee in each)
+        passed = {
+            name for part in parts for parameter, name in part.passes if parameter in in_place
+        }
+        changed |= {name for name in passed if _can_change(values.get(name))}
         if own is None:
             return changed
-        changers = {c.name for each in self.callees.values() for c in each if c.changes_arguments}
-        changed |= {name for function, name in own.effects.passes if function in changers}
         objects = {id(values[name]) for name in changed if _can_change(values.get(name))}
         changed = {n for n in changed if n not in values or not _is_fixture(values[n])}
         changed |= {name for name, value in values.items() if id(value) in objects}

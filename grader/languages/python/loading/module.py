@@ -13,6 +13,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import groupby
 from types import ModuleType
 from typing import Any, NoReturn, Protocol
 
@@ -102,8 +103,11 @@ class Module:
         sys.modules[self.module.__name__] = self.module  # for dataclasses and pickle
 
     def load(self) -> None:
-        for statement in self.source.statements:
-            self._run(statement)
+        for _, statements in groupby(self.source.statements, self.source.cell_of):
+            for statement in statements:
+                self._run(statement)
+            if self.source.is_notebook:
+                self._runtime.supervisor.host.end_cell()
         # How far a slow statement got depends on the machine, and a mark must not.
         for module, name, statement in self._half_changed:
             if name in module.globals:

@@ -60,7 +60,10 @@ class Runtime:
     def rerun(self, source: Source, plan: Plan) -> Module:
         """The file in a fresh run of the program, which does what this one left undone."""
         plan = plan.joined(self.plan)
-        if (run := next((run for run in self._runs if run.plan.covers(plan)), None)) is None:
+        # A run that has done the slow statements has also tried those that waited for them.
+        slow = plan._replace(patient=frozenset(filter(self.supervisor.is_slow, plan.patient)))
+        others = (run for run in self._runs if run is not self and run.plan.covers(slow))
+        if (run := next(others, None)) is None:
             run = copy.copy(self)
             run._begin(plan)
         run.module(run.plan.entry or source)

@@ -49,7 +49,7 @@ class Source:
         self._shown_as = path
         #: The definitions of wanted functions, which later statements may wrap but not overwrite.
         self.pinned: dict[str, Statement] = {}
-        self._callees: dict[str, Callee] = {}
+        self._callees: dict[ast.stmt, Callee] = {}
         # Parsing fills these in.
         self.is_python2 = False
         self.has_pasted_spaces = False
@@ -101,20 +101,23 @@ class Source:
         return top_level(body, is_main=self.is_notebook)
 
     @cached_property
-    def _definitions(self) -> dict[str, syntax.Definition]:
-        return {
-            name: binder
-            for statement in self.statements
-            for name, binders in statement.binds.items()
-            for binder in binders
-            if isinstance(binder, syntax.DEFINITIONS)
-        }
+    def _definitions(self) -> dict[str, list[syntax.Definition]]:
+        """Its functions and classes by name, and each class by the names of its methods too."""
+        found: dict[str, list[syntax.Definition]] = {}
+        for node in (b for s in self.statements for each in s.binds.values() for b in each):
+            if isinstance(node, syntax.DEFINITIONS):
+                members = node.body if isinstance(node, ast.ClassDef) else []
+                for named in (node, *(m for m in members if isinstance(m, syntax.FUNCTIONS))):
+                    found.setdefault(named.name, []).append(node)
+        return found
 
     def callees_among(self, names: Iterable[str]) -> list[Callee]:
-        """Those of its functions and classes that have these names."""
-        names = self._definitions.keys() & names
-        self._callees |= {n: Callee(self._definitions[n]) for n in names - self._callees.keys()}
-        return [self._callees[name] for name in names]
+        """Those of its functions and classes that these names may lead to."""
+        nodes = {
+            node for name in self._definitions.keys() & names for node in self._definitions[name]
+        }
+        self._callees |= {node: Callee(node) for node in nodes - self._callees.keys()}
+        return [self._callees[node] for node in nodes]
 
     def calls(self, name: str) -> bool:
         """Whether any of its functions calls that name."""
@@ -183,6 +186,9 @@ class Source:
         """The fault for a syntax error somewhere in these lines."""
         line = min(max(getattr(error, "lineno", None) or first, first), last)
         return syntax_fault(error, self.frame(line))
+
+    def cell_of(self, statement: Statement) -> int:
+        return bisect_right(self._lines_before, statement.node.lineno - 1)
 
     def frame(self, line: int, function: str = "") -> Frame:
         text = self._lines[line - 1].strip() if 0 < line <= len(self._lines) else ""

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any
 
 from grader.languages.python.loading import syntax
-from grader.languages.python.loading.faults import Unavailable, explain
+from grader.languages.python.loading.faults import Unavailable, chain, explain
 from grader.languages.python.loading.gaps import Gap, Plan
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
@@ -20,7 +20,7 @@ from grader.program import Abandoned, Fault, Program, StatementKey
 #: A statement's CPU seconds, by how many the program's top-level code has had in all.
 ALLOWANCES = [(2.0, 0.25), (5.0, 0.1), (float("inf"), 0.02)]
 TOO_SLOW = "it did not finish in the time for top-level code"
-WAITS = "it needs a value from code that was not run"
+WAITS = "it needs a value from a statement that was abandoned"
 _TICK = 0.01
 _QUOTED = 60  # characters of a statement, in a note
 
@@ -31,6 +31,9 @@ class Host:
     def loading(self) -> AbstractContextManager[None]:
         """Is entered while files are run, so that they disturb no call that is under way."""
         return nullcontext()
+
+    def end_cell(self) -> None:
+        pass
 
     def running(self, statement: StatementKey | None) -> None:
         """This statement runs from now on, or else none that is free of the check's time."""
@@ -65,6 +68,8 @@ class Supervisor:
         self._hangs = [places[0] for places in own if places]
         self._is_timed = not program.whole and hasattr(signal, "setitimer")
         self._reported: dict[StatementKey, str] = {}
+        self._slow_statements: set[Statement] = set()
+        self._errors: dict[int, BaseException] = {}
         self._spent = 0.0
         self._last_tick = 0.0
 
@@ -86,16 +91,22 @@ class Supervisor:
             attempt.is_slow, error = True, None  # its names are withheld, which frees the memory
         if attempt.is_slow:
             self.slow.add(attempt.key)
+            self._slow_statements.add(statement)
         if attempt.is_slow or attempt.awaited:
             self._report(source, statement, TOO_SLOW if attempt.is_slow else WAITS)
             needs_time = attempt.is_slow or any(plan.patient for plan in attempt.awaited)
             own = Plan(frozenset([statement])) if needs_time else Plan()
             return Gap(statement, own.joined(*attempt.awaited))
         if error and statement.node.lineno not in source.errors:  # the outline lists those
-            self._report(source, statement, explain(error))
-        elif attempt.key in self._reported:
+            is_passed_on = any(id(each) in self._errors for each in chain(error))
+            self._errors[id(error)] = error
+            self._report(source, statement, WAITS if is_passed_on else explain(error))
+        elif self._reported.setdefault(attempt.key, ""):
             self._report(source, statement, "")
         return None if error is None else Gap(statement, Plan(), error, error.__traceback__)
+
+    def is_slow(self, statement: Statement) -> bool:
+        return statement in self._slow_statements
 
     def refuse_if_hopeless(self, source: Source, statement: Statement, reach: set[str]) -> None:
         """Raise if the statement, or a function within its `reach`, has run out of time before."""
@@ -113,7 +124,8 @@ class Supervisor:
         """With no reason, it takes back an earlier report: the statement has now been run."""
         key, frame = (source.filename, statement.position), source.frame(statement.node.lineno)
         text = frame.text[:_QUOTED] + "…" * (len(frame.text) > _QUOTED)
-        note = reason and f"Abandoned `{text}` at {frame.place}: {reason.rstrip('.')}."
+        reason = reason.partition("\n")[0].rstrip(".")
+        note = reason and f"Abandoned `{text}` at {frame.place}: {reason}."
         if self._reported.get(key) != "":  # another run may skip what this one has finished
             self._reported[key] = note
             self.host.abandoned(Abandoned(key, note, key in self.slow))
@@ -163,6 +175,8 @@ class Supervisor:
             frame = frame.f_back
         if attempt.is_patient:
             return
+        if self._reported.get(attempt.key) == "" and attempt.key not in self.slow:
+            return  # it finished in an earlier run, when the allowance was larger
         attempt.seconds += elapsed
         self._spent += elapsed
         if attempt.seconds > next(each for total, each in ALLOWANCES if self._spent < total):
