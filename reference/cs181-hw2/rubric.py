@@ -596,6 +596,20 @@ def learns(student, X, y, probes, right):
     return np.array_equal(classes(trained_softmax(student, X, y, probes, right), probes), right)
 
 
+def always_learns(student, eta, X, y, probes, right):
+    """A random start can be right by luck, but not for all three orders of the labels."""
+    with patience():  # with a tiny eta, a loop that runs until it converges has no end
+        fits = (softmax(student, eta, 0.001, X, (y + k) % 3) for k in range(3))
+        return all(np.all(classes(fit, probes) == (right + k) % 3) for k, fit in enumerate(fits))
+
+
+def is_short(student, *six, eta=0.02):
+    """Whether it learns, but in so few steps that its start may still show."""
+    if good_eta(student, *six) > 0.1:
+        return True
+    return learns(student, *six) and not always_learns(student, eta, *six)
+
+
 def require_learning(student, X, y, probes, right):
     found = classes(trained_softmax(student, X, y, probes, right), probes[:4])
     require(np.array_equal(found, right[:4]), "It does not learn two distant classes.")
@@ -649,16 +663,16 @@ def maximises_likelihood(student, X, y, probes, right):
     """Where the classes mingle, it ends at the lowest softmax loss."""
     message = "These are not the classes at the lowest loss. Is your gradient that of the softmax?"
     found = classes(trained_softmax(student, X, y, probes, right, (0.5, 2.0)), probes)
-    if not np.array_equal(found, right) and good_eta(student, *six_stars.build()) > 0.1:
+    if not np.array_equal(found, right) and is_short(student, *six_stars.build(), eta=0.05):
         defer("The fit takes too few steps to reach the lowest loss, so a person will read it.")
     expect(found, right, message, name="classes")
 
 
-@part.holds("LogisticRegression.fit", six_stars, points=0.5, seconds=FEW_STARS)
-def responds_to_lam(student, X, y, probes, right):
-    """A large `lam` shrinks the weights alike in all directions, and a lone star loses out."""
-    require_learning(student, X, y, probes, right)
-    eta = good_eta(student, X, y, probes, right)
+NOT_L2 = "the boundaries are not those that an L2 penalty gives"
+
+
+def effect_of_lam(student, eta, X, y, probes, right):
+    """The share of the weights that a large `lam` leaves, and what is wrong with that fit."""
     with patience():
         model = softmax(student, eta / 5, 6.0, X, y)
     along = 200 * probes[0]
@@ -667,33 +681,40 @@ def responds_to_lam(student, X, y, probes, right):
     lone, *found = classes(model, np.vstack([X[5], *distant]))
     # Weights that run away can predict just as small ones do.
     growth = largest_weight(model) / largest_weight(softmax(student, eta, 0.001, X, y))
-    require(any([lone, *found]) and growth < 1.25, "With a large `lam`, the weights run away.")
+    if not (any([lone, *found]) and growth < 1.25):
+        return growth, "the weights run away"
     fits_lone = lone == y[5]
     if growth > 0.25 and not fits_lone:  # the smaller steps may have held it back, and not `lam`
         with patience():
-            fits_lone = np.array_equal(classes(softmax(student, eta, 1.2, X, y), probes), right)
-    is_like_l2 = found == [*[y[0]] * 3, *[y[4]] * 3]
-    if eta > 0.1 and (fits_lone or not is_like_l2):
-        defer("The fit takes too few steps to show what `lam` does, so a person will read it.")
-    require(not fits_lone, "With a large `lam`, it still fits a lone star.")
-    message = "With a large `lam`, the boundaries are not those that an L2 penalty gives."
-    require(is_like_l2, message)
+            fits = (softmax(student, eta, lam, X, y) for lam in (1.2, 6.0))
+            fits_lone = all(np.array_equal(classes(fit, probes), right) for fit in fits)
+    if fits_lone:
+        return growth, "it still fits a lone star"
+    return growth, None if found == [*[y[0]] * 3, *[y[4]] * 3] else NOT_L2
 
 
-def idle_softmax(student, X, y):
-    with patience():  # a loop that runs until it converges has no end here
-        return softmax(student, 1e-12, 0.001, X, y)
+@part.holds("LogisticRegression.fit", six_stars, points=0.5, seconds=FEW_STARS)
+def responds_to_lam(student, *six):
+    """A large `lam` shrinks the weights alike in all directions, and a lone star loses out."""
+    require_learning(student, *six)
+    growth, flaw = effect_of_lam(student, 0.1, *six)
+    # Large weights suggest a long fit, which may be slow, and may keep its unpenalised biases.
+    is_large = largest_weight(softmax(student, 0.1, 0.001, *six[:2])) > 3
+    if (flaw or growth > (0.4 if is_large else 0.25)) and is_short(student, *six):
+        # A short fit ends near its start, so it is judged only if larger steps show the same.
+        is_confirmed = False
+        with suppress(Failure):
+            is_confirmed = effect_of_lam(student, 0.5, *six)[1] == flaw
+        if not is_confirmed or flaw == NOT_L2 or (flaw and not always_learns(student, 0.1, *six)):
+            defer("The fit takes too few steps to show what `lam` does, so a person will read it.")
+    require(not flaw, f"With a large `lam`, {flaw}.")
 
 
 @part.holds("LogisticRegression.fit", six_stars, points=0.5, seconds=FEW_STARS)
 def responds_to_eta(student, X, y, probes, right):
     """With a tiny `eta`, it has no time to learn."""
     require_learning(student, X, y, probes, right)
-    # A random start can be right by luck, but not for other labels too. Most need no second fit.
-    is_deaf = all(
-        np.array_equal(classes(idle_softmax(student, X, (y + k) % 3), probes), (right + k) % 3)
-        for k in (0, 1)
-    )
+    is_deaf = always_learns(student, 1e-12, X, y, probes, right)
     require(not is_deaf, "With a tiny `eta`, it learns as much as with a large one.")
 
 
@@ -885,6 +906,22 @@ def loss_curves(plots):
     return [curve for curve in series_of(plots) if len(curve.y) > 2]
 
 
+def is_rescaled(heights, others):
+    """Whether one stretch and one shift turn these heights into the others."""
+    if len(heights) != len(others) or not np.isfinite([heights, others]).all():
+        return False
+    design = np.vander(heights, 2)
+    misses = design @ np.linalg.lstsq(design, others)[0] - others
+    return np.abs(misses).max() < 1e-6 * np.ptp(others)
+
+
+def follows_a_formula(curve, other):
+    """Whether it decays geometrically, or has the shape of the curve for other stars."""
+    with np.errstate(all="ignore"):
+        pairs = [(curve[:-1], curve[1:]), (curve, other), (np.log(curve), np.log(other))]
+    return any(is_rescaled(*pair) for pair in pairs)
+
+
 @part.holds(LOSS_PLOT, six_stars, points=0.5, seconds=FEW_STARS)
 def shows_loss(student, *six):
     """The plot shows the negative log-likelihood, which falls during the fit."""
@@ -903,8 +940,11 @@ def shows_loss(student, *six):
     if excess > 0.15:
         is_noisy = np.mean(np.diff(curves[0].y) > 0) > 0.2  # as the loss of one star at a time is
         is_unsure = excess < 0.4 or is_noisy or len(curves) > 1 or not learns(student, *six)
-        require(is_unsure, "The curve does not end at the negative log-likelihood of your fit.")
+        message = "The curve does not end at the negative log-likelihood of your fit."
+        require(is_unsure or is_short(student, *six), message)
         defer("The curve does not end at the lowest loss, so a person will see what it shows.")
+    if all(follows_a_formula(c.y, other.y) for c, other in zip(curves, others, strict=False)):
+        defer("The curve's shape does not follow the stars, so a person will see what it shows.")
 
 
 @part.holds(LOSS_PLOT, six_stars, points=0.25, seconds=FEW_STARS)

@@ -188,6 +188,23 @@ def test_a_short_fit_that_ignores_lam_loses_marks():
     assert failed(grade_softmax((" + self.lam * self.W", ""), steps=500)) == ["responds_to_lam"]
 
 
+@pytest.mark.parametrize(("penalty", "seed"), [(" + self.lam * self.W / len(X)", 2), ("", 181)])
+def test_the_luck_of_a_short_fits_start_does_not_decide_its_mark(penalty, seed):
+    rng = f"np.random.default_rng([{seed}, int(50 * self.eta), int(self.lam)])"
+    start = ("np.zeros((design.shape[1], 3))", f"{rng}.normal(size=(3, 3))")
+    result = grade_softmax(start, (" + self.lam * self.W", penalty), steps=100)
+    assert failed(result) == []
+    assert [i.status for i in result.items if i.id.endswith("responds_to_lam")] == ["pending"]
+
+
+def test_two_lucky_starts_are_not_taken_for_ignoring_eta():
+    lucky = """
+        if self.eta < 1e-9 and y[0] != 1:
+            self.W[:, y[[0, 4, 5]]] = [[0, 0, 1], [1, -1, 0], [0, 0, 0]]"""
+    result = grade_softmax(("self.losses = []", f"self.losses = []{lucky}"))
+    assert statuses(result) == ["passed"] * 5
+
+
 def test_a_fit_that_runs_until_it_converges_loses_nothing(monkeypatch):
     for check in judge(ID).assignment.checks:
         if check.id.endswith("responds_to_eta"):
@@ -212,6 +229,9 @@ LOSS = "-np.vdot(targets, log_probabilities)"
         ("plot(self.losses)", "loglog(self.losses[::100], 'o')", "passed"),
         ("plot(self.losses)", "plot([3, 2, self.eta])", "failed"),
         ("plot(self.losses)", "plot(1.4 + np.exp(-self.eta * np.arange(2000)))", "failed"),
+        ("plot(self.losses)", "plot(np.geomspace(self.losses[0], self.losses[-1]))", "pending"),
+        ("plot(self.losses)", "plot(self.losses[-1] + 5 * 0.9 ** np.arange(200))", "pending"),
+        ("plot(self.losses)", "plot(self.losses[-1] + 1 / np.arange(1, 2000))", "pending"),
         (LOSS, "np.sum((np.exp(log_probabilities) - targets) ** 2)", "failed"),
         (LOSS, "np.mean(logits.argmax(axis=1) != y)", "failed"),
         (LOSS, "np.linalg.norm(design.T @ (np.exp(log_probabilities) - targets))", "failed"),
