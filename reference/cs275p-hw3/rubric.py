@@ -171,8 +171,8 @@ def uneven_features(n, K, scales, shift):
 
 @recipe()
 def slow_binary_problem(reference):
-    """The data, and the lowest loss."""
-    phi, t = uneven_features(120, 2, np.geomspace(2, 0.03, 20), 0)
+    """The data, and the lowest loss. As on the gamma data, BFGS takes over 30 steps to near it."""
+    phi, t = uneven_features(160, 2, np.geomspace(3, 0.02, 30), 0)
     data = (phi, phi[:45], t, t[:45])
     return data, reference.gamma_logistic_regression_model(*data, OPTIONS, ALPHA)[1]
 

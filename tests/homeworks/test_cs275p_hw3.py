@@ -206,7 +206,7 @@ def _fit(phi, t, K, alpha, options):
         ("fun=both, jac=True, method='L-BFGS-B', tol=1e-6, options=options", None),
         ("fun=both, jac=True", "pending"),
         ("fun=loss, options=options", "failed"),
-        ("fun=loss, jac='3-point', method='L-BFGS-B', options=options", "failed"),
+        ("fun=loss, jac='3-point', method='BFGS', options=options", "failed"),
     ],
 )
 def test_the_optimiser_may_get_its_gradient_from_any_function(arguments, status):
@@ -221,7 +221,8 @@ def test_the_optimiser_may_get_its_gradient_from_any_function(arguments, status)
         ("Newton-CG", "options", None),
         ("TNC", "options", None),
         ("L-BFGS-B", "{'ftol': 1e-6, 'maxiter': 200}", None),
-        ("BFGS", "{'maxiter': 20}", "pending"),
+        ("BFGS", "{'maxiter': 50}", None),
+        ("BFGS", "{'maxiter': 30}", "pending"),
         ("BFGS", "{'maxiter': 12}", "failed"),
         ("L-BFGS-B", "{'maxiter': 25}", "failed"),
         ("CG", "{'maxiter': 8}", "failed"),
@@ -231,6 +232,12 @@ def test_any_optimiser_will_do_unless_it_is_cut_short(method, options, status):
     changes = ('"BFGS"', repr(method)), ("options=options", f"options={options}")
     found = not_passed(grade_classifiers("classifiers.py", *changes, only=[GAMMA]))
     assert found == ({"converges": status} if status else {})
+
+
+def test_eight_newton_steps_do_not_pass():
+    changes = ('"BFGS"', '"Newton-CG"'), ("options=options", "options={'maxiter': 8}")
+    found = not_passed(grade_classifiers("classifiers.py", *changes, only=[GAMMA]))
+    assert list(found) == ["converges"]  # rounding decides whether it fails or waits
 
 
 def test_a_toy_fit_that_is_cut_short_loses_marks():
@@ -280,6 +287,19 @@ def test_a_plot_of_other_weights_loses_marks():
         "experiments.py": changed("experiments.py", change),
     }
     assert grade_files(files, ID, ["plot_least_squares"]).score == 0
+
+
+@pytest.mark.parametrize("plot", ["plot_least_squares", "plot_logistic_regression"])
+@pytest.mark.parametrize(
+    ("weights", "status"), [("w_hat", "passed"), (None, "pending"), ("w_hat[::-1]", "failed")]
+)
+def test_the_training_function_may_draw_the_boundaries(plot, weights, status):
+    source = "from utils import plotter_classifier\n" + solution(ID, "classifiers.py")
+    if weights:
+        draw = f"plotter_classifier({weights}, phi_train, train_labels)"
+        source = source.replace("return _error(", f"{draw}\n    return _error(")
+    result = grade_files({"classifiers.py": source}, ID, [plot])
+    assert {item.status for item in result.items} == {status}
 
 
 def test_a_notebook_in_the_courses_own_form_is_graded_and_the_rest_waits():
