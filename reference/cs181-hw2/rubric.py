@@ -519,12 +519,12 @@ def uneven_classes_and_queries(rng, counts, reference):
     return X, y, queries
 
 
-@recipe(size=range(4, 12))
-def concentric_classes(rng, size):
+@recipe(n=range(12, 36, 3), handout={"n": 27})
+def concentric_classes(rng, n):
     """Of one size and around one mean, so that a mistake in pooling does not cost here again."""
-    clouds = [cloud(rng, size) for _ in range(3)]
+    clouds = [cloud(rng, n // 3) for _ in range(3)]
     X = np.vstack([points - points.mean(axis=0) for points in clouds])
-    return X + rng.normal(size=2), np.repeat(range(3), size)
+    return X + rng.normal(size=2), np.repeat(range(3), n // 3)
 
 
 @recipe(k=[3, 1, 5], n=range(6, 20))

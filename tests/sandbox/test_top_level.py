@@ -114,8 +114,9 @@ def test_the_steady_clock_still_serves_for_timing_and_dates(sandbox):
 
 @pytest.mark.parametrize("first", ["train", "A"])
 def test_top_level_code_does_not_wait_again_for_what_has_hung(sandbox, first):
-    source = "def train():\n    for _ in range(10**9): pass\nw = train()\nA = w\nB = [w]"
-    with started(sandbox, source) as worker:
+    source = "from runs import go\ndef train():\n    for _ in range(10**9): pass\n"
+    runs = {"runs.py": b"def go():\n    from work import train\n    return train()"}
+    with started(sandbox, source + "w = go()\nA = w\nB = [w]", files=runs) as worker:
         call = Call(first, action="get" if first == "A" else "call")
         assert run(worker, call, seconds=0.2)[0].fault.kind == "timeout"
         assert run(worker, Call("B", action="get"), seconds=20)[0].fault.kind == "timeout"

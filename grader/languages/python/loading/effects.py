@@ -72,7 +72,8 @@ class Callee(Effects):
         arguments = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
         self._functions = [part for part in ast.walk(node) if isinstance(part, syntax.FUNCTIONS)]
         local = arguments.union(*(syntax.bindings(f.body) for f in self._functions)) - declared
-        self.mentions = self.mentions - local | {node.name}
+        imported = {part.name for part in ast.walk(node) if isinstance(part, ast.alias)}
+        self.mentions = self.mentions - local | imported | {node.name}
         self.changes = declared | (self.changes - local)
         self.acted_on -= local
         self.passes = {(parameter, name) for parameter, name in self.passes if name not in local}
