@@ -77,7 +77,8 @@ def test_a_hanging_function_costs_about_one_time_limit():
         judge.examine(Submission("test", {LR_FILE: source})) as explainer,
     ):
         assert {judge.item(explainer, check).status for check in checks} == {"passed", "timeout"}
-        assert 2 <= assignment.budget - judge.runner.budget.seconds < 3
+        limit = next(check.seconds for check in checks if check.target == "LR_CalcGrad")
+        assert limit <= assignment.budget - judge.runner.budget.seconds < limit + 1
 
 
 @pytest.mark.parametrize("name", NUISANCES)

@@ -50,10 +50,10 @@ def prepare() -> None:
             os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
         try:
             return real_open(file, mode, *args, **kwargs)
-        except PermissionError:
+        except PermissionError as error:
             message = (
                 f"PermissionError: grading lets it write only in its own folder, not to {file}."
             )
-            raise Unprovided("file", message) from None
+            raise error from Unprovided("file", message)
 
     vars(builtins)["open"] = vars(io)["open"] = open_anywhere
