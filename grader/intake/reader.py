@@ -213,7 +213,7 @@ class _Reader:
         )
         if self._unreadable and not code:
             raise next(iter(self._unreadable.values()))
-        if not code and not write_ups:
+        if not (code or write_ups or self._quoted):
             found = _listed([*code, *data, *self._left_out, *(f"a link, {p}" for p in links)])
             if not found:
                 raise EmptySubmission(f"{self.name} is empty.")

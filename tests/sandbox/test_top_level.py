@@ -1,8 +1,11 @@
 """In a worker, no top-level statement costs a function that does not need it."""
 
+from contextlib import closing
+
 import pytest
 
 from grader.sandbox import conversation
+from grader.sandbox.portable import PortableSandbox
 from grader.sandbox.protocol import Call
 from tests.support.workers import reply_to, run, started, value_of
 
@@ -121,3 +124,11 @@ def test_top_level_code_does_not_wait_again_for_what_has_hung(sandbox, first):
         assert run(worker, call, seconds=0.2)[0].fault.kind == "timeout"
         assert run(worker, Call("B", action="get"), seconds=20)[0].fault.kind == "timeout"
         assert worker.seconds_used < 1
+
+
+def test_an_unconfined_worker_removes_no_file_outside_its_folder(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "large")
+    source = f"open({str(tmp_path / 'link')!r}, 'wb').write(bytes(17 << 20))\ndef f(): return 6"
+    with closing(PortableSandbox()) as portable, started(portable, source) as worker:
+        assert value_of(worker, "f") == 6
+    assert (tmp_path / "link").is_symlink() and (tmp_path / "large").stat().st_size == 17 << 20

@@ -34,20 +34,25 @@ def make_room() -> None:
                 os.unlink(path)
 
 
+def _clear_the_way(path: str) -> None:
+    _written[path] = _written.pop(path, None)  # moves it to the end
+    with suppress(OSError):
+        if os.path.islink(path):  # it leads to a data file that every worker shares
+            os.unlink(path)
+        # An archive keeps no empty folder, such as the one that results go in.
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+
+
 def prepare() -> None:
-    real_open = io.open
+    real_open, folder = io.open, os.getcwd() + os.sep
 
     @wraps(real_open)
     def open_anywhere(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if "w" not in mode or not isinstance(file, str | os.PathLike):
             return real_open(file, mode, *args, **kwargs)
-        path = os.path.abspath(file)
-        _written[path] = _written.pop(path, None)  # moves it to the end
-        with suppress(OSError):
-            if os.path.islink(file):  # it leads to a data file that every worker shares
-                os.unlink(file)
-            # An archive keeps no empty folder, such as the one that results go in.
-            os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
+        # A worker that is not confined can write elsewhere too, and those files are not ours.
+        if (path := os.path.abspath(os.fsdecode(file))).startswith(folder):
+            _clear_the_way(path)
         try:
             return real_open(file, mode, *args, **kwargs)
         except PermissionError as error:
