@@ -70,6 +70,7 @@ class Setbacks(Struct):
 
     slow: list[StatementKey] = []
     hangs: list[list[Place]] = []  # where each call that ran out of time was, outermost first
+    fatal: list[StatementKey] = []  # the slow ones that only the end of their process could stop
 
 
 class Program(Struct, kw_only=True):

@@ -19,7 +19,7 @@ from grader.values.packing import Allowance, Malformed
 BATCH_BYTES = 128 << 20  # what one batch's replies may take of the judge's memory
 MOST_ABANDONED = 1000
 _MESSAGE_COST = 1 << 10  # charged as memory, which bounds a flood of forged messages
-MOST_RESTARTS = 8  # for top-level statements that only the end of their process could stop
+MOST_RESTARTS = 12  # for top-level statements that only the end of their process could stop
 
 
 class ProcessWorker:
@@ -34,7 +34,7 @@ class ProcessWorker:
         self.abandoned: dict[StatementKey, Abandoned] = {}
         self._program = program
         self._hangs: list[list[Place]] = []
-        self._restarts_left = MOST_RESTARTS
+        self._fatal: list[StatementKey] = []
         self._conversation: Conversation | None = None
         self._current()
         self._outline: Outline | None = None
@@ -51,7 +51,9 @@ class ProcessWorker:
     def setbacks(self) -> Setbacks:
         earlier = self._program.setbacks
         slow = [key for key, report in self.abandoned.items() if report.is_slow]
-        return Setbacks(earlier.slow + slow, earlier.hangs + self._hangs)
+        return Setbacks(
+            earlier.slow + slow, earlier.hangs + self._hangs, earlier.fatal + self._fatal
+        )
 
     def send(
         self, calls: Sequence[Call], seconds: float, stand_ins: StandIns | None = None
@@ -97,8 +99,8 @@ class ProcessWorker:
         if talk is self._conversation or not talk.statement or self._program.whole:
             return False
         self._note(Abandoned(talk.statement, "", is_slow=True))
-        self._restarts_left -= 1
-        return self._restarts_left >= 0 and all(call.on is None for call in calls)
+        self._fatal.append((talk.statement[0][: wire.MAX_NOTE], talk.statement[1]))
+        return len(self._fatal) <= MOST_RESTARTS and all(call.on is None for call in calls)
 
     def _note(self, report: Abandoned) -> None:
         if report.statement in self.abandoned or len(self.abandoned) < MOST_ABANDONED:
@@ -204,7 +206,7 @@ class ProcessWorker:
         fault = fault or why_ended(status)
         if fault.kind == "timeout" and not (talk.statement or self._program.whole):
             self._hangs.append(places_in(dump))
-        if not talk.statement or self._program.whole or self._restarts_left <= 0:
+        if not talk.statement or self._program.whole or len(self._fatal) >= MOST_RESTARTS:
             fault.frames = self._locate(places_in(dump))
         return Reply(fault=fault)
 

@@ -38,6 +38,13 @@ def test_a_statement_that_cannot_finish_is_abandoned_at_no_charge(sandbox, state
         assert "work.py, line " in notes[0]
 
 
+def test_any_number_of_statements_may_end_the_process(sandbox):
+    source = "import os\n" + "os._exit(0)\n" * 30 + "k = abs(6)\ndef f(): return k"
+    with started(sandbox, source) as worker:
+        assert value_of(worker, "f") == 6
+        assert worker.generation == 4
+
+
 def test_what_top_level_code_saves_does_not_fill_the_folder(sandbox):
     saves = "".join(f"open('{n}.bin', 'wb').write(bytes(7 << 20))\n" for n in range(6))
     with started(sandbox, f"{saves}def f(): return len(open('5.bin', 'rb').read())") as worker:

@@ -19,7 +19,8 @@ from grader.program import Abandoned, Fault, Program, StatementKey
 
 #: A statement's CPU seconds, by how many the program's top-level code has had in all.
 ALLOWANCES = [(2.0, 0.25), (5.0, 0.1), (float("inf"), 0.02)]
-TOO_SLOW = "it did not finish in the time for top-level code"
+MOST_FATAL = 4
+TOO_SLOW = "the time for top-level code did not allow it"
 WAITS = "it needs a value from a statement that was abandoned"
 _TICK = 0.01
 _QUOTED = 60  # characters of a statement, in a note
@@ -63,6 +64,8 @@ class Supervisor:
         self.host = host
         self.slow = set(program.setbacks.slow)
         self.attempts: list[Attempt] = []  # the innermost is last
+        fatal = program.setbacks.fatal
+        self._last_fatal = dict(sorted(fatal)) if len(fatal) >= MOST_FATAL else {}
         self._is_own = is_own
         own = ([p for p in hang if is_own(p[0])] for hang in program.setbacks.hangs)
         self._hangs = [places[0] for places in own if places]
@@ -78,7 +81,7 @@ class Supervisor:
     ) -> Gap | None:
         """Run the statement. If it does not finish, report that, and give the gap it leaves."""
         attempt, error = Attempt((source.filename, statement.position), is_patient), None
-        attempt.is_slow = attempt.key in self.slow and not is_patient
+        attempt.is_slow = not is_patient and self._is_likely_slow(attempt.key, statement)
         try:
             if not attempt.is_slow:
                 with self._supervising(attempt, statement):
@@ -104,6 +107,12 @@ class Supervisor:
         elif self._reported.setdefault(attempt.key, ""):
             self._report(source, statement, "")
         return None if error is None else Gap(statement, Plan(), error, error.__traceback__)
+
+    def _is_likely_slow(self, key: StatementKey, statement: Statement) -> bool:
+        """Once a few statements have each cost a worker, the rest of their files takes no risks."""
+        is_past = key[1] > self._last_fatal.get(key[0], key[1])
+        is_safe = isinstance(statement.node, (*syntax.DEFINITIONS, *syntax.IMPORTS))
+        return key in self.slow or (is_past and not (is_safe or statement.is_instant))
 
     def is_slow(self, statement: Statement) -> bool:
         return statement in self._slow_statements
