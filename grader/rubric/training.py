@@ -148,6 +148,8 @@ def expect_reported(
     if any(np.allclose(reported, result, rtol=0.02, atol=ROUNDING) for result in seen):
         return
     again = refit()
+    if np.array_equal(again, fits[-1]):  # a shared run and the first rerun may have had one seed
+        again = refit()
     if not np.array_equal(again, fits[-1]):
         results = [seen[-1], measure(again), *(measure(refit()) for _ in range(RERUNS - 1))]
         # An error rate moves by whole examples, so a few runs may show no spread at all.

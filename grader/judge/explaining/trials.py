@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import combinations
 
 from msgspec import Struct
@@ -127,9 +128,15 @@ class Trials:
         reason = absent.get(target) or absent.get(target.partition(".")[0], "")
         return "" if reason and self._is_drawn_elsewhere(target) else reason
 
+    @cached_property
+    def _may_draw(self) -> bool:
+        """Looking for figures imports matplotlib, which takes longer than most grading."""
+        sources = (self.student.files or {}).values()
+        return any(word in source for source in sources for word in (b"plot", b"pylab"))
+
     def _is_drawn_elsewhere(self, target: str) -> bool:
         """A check of an absent figure may find it in another function, and never ask for it."""
-        if self.assignment.targets[target].kind != "figure":
+        if self.assignment.targets[target].kind != "figure" or not self._may_draw:
             return False
         checks = (c for c in self.assignment.checks if c.target == target and c.body)
         first = next(checks, None)
