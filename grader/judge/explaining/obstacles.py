@@ -83,7 +83,8 @@ def unread_work(target: Target, submission: Submission, outline: Outline) -> str
     for name in (target.root, *target.aliases):
         if path := submission.quoted.get(name):
             return f"`{name}` is in {path}, which the grader cannot run, so a person will read it."
-    for path in submission.unread[:1]:
+    if submission.unread:
+        path = submission.unread[0]
         return (
             f"`{target.root}` may be in {path}, which the grader cannot read. A person will look."
         )

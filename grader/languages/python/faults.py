@@ -65,7 +65,7 @@ def describe(exception: BaseException, loader: Loader) -> Fault:
 
 def require_readable_figures() -> None:
     """For a call that was to draw, and has left nothing on a figure of matplotlib's."""
-    for name in sys.modules.keys() & _OTHER_PLOTTERS:
+    if name := next((each for each in _OTHER_PLOTTERS if each in sys.modules), None):
         raise Unprovided("figure", f"It uses {name}, whose figures the grader cannot read.")
 
 

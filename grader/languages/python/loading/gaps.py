@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable
+from inspect import ismodule
 from types import TracebackType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.languages.python.loading.effects import changed_parameters
+from grader.languages.python.loading.effects import Callee, changed_parameters
 from grader.languages.python.loading.source import Source
 from grader.languages.python.loading.statements import Statement
 
@@ -55,7 +56,7 @@ class Reach:
 
     def __init__(self, mentions: Iterable[str], sources: Iterable[Source]) -> None:
         self.names = set(mentions)
-        self.callees = {source: source.callees_among(()) for source in sources}
+        self.callees: dict[Source, list[Callee]] = {source: [] for source in sources}
         fresh = set(self.names)
         while fresh:
             found = [(s, callee) for s in self.callees for callee in s.callees_among(fresh)]
@@ -78,7 +79,7 @@ class Reach:
         if own is None:
             return changed
         objects = {id(values[name]) for name in changed if _can_change(values.get(name))}
-        changed = {n for n in changed if n not in values or not _is_fixture(values[n])}
+        changed = {n for n in changed if n not in values or not ismodule(values[n])}
         changed |= {name for name, value in values.items() if id(value) in objects}
         if own.stars or own.effects.calls & _BINDS_ANY_NAME:
             changed.add(ANY_NAME)
@@ -139,10 +140,6 @@ def _hides(value: Any) -> bool:
     return is_generator or hasattr(type(value), "__next__") or not _is_plain(value)
 
 
-def _is_fixture(value: Any) -> bool:
-    return isinstance(value, type(random))
-
-
 def _can_change(value: Any) -> bool:
     constants = (int, float, complex, str, bytes, type(None), np.generic, type)
-    return not (isinstance(value, constants) or _is_fixture(value))
+    return not (isinstance(value, constants) or ismodule(value))
