@@ -37,7 +37,7 @@ class Wanted(Struct, frozen=True):
 class Rule(Struct, frozen=True):
     """A rule of the handout, which covers its targets and the student's helpers that they use."""
 
-    kind: Literal["no_imports", "no_loops", "must_call"]
+    kind: Literal["no_imports", "no_calls", "no_loops", "must_call"]
     targets: tuple[str, ...]  # `name` or `Class.method`
     names: tuple[str, ...] = ()  # the forbidden modules, or the helpers to call
 

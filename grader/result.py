@@ -50,6 +50,9 @@ class Shown(Struct, omit_defaults=True):
     shape: str = ""
     rows: list[list[str]] = []  # already shortened, with "…" for what is left out
     marked: list[tuple[int, int]] = []  # (row, column) in `rows` of the entries that differ
+    row_labels: list[str] = []  # one for each of `rows`, if they have labels
+    column_labels: list[str] = []
+    place: str = ""  # the labels or the full index of the first entry that differs
 
 
 class Evidence(Struct, omit_defaults=True):

@@ -14,7 +14,8 @@ from grader.program import Program, Rule, Wanted
 from grader.result import Kind, Question
 from grader.rubric.checks import Check
 from grader.rubric.edits import Convention, Mistake
-from grader.rubric.parts import Part, require_amounts, require_lists
+from grader.rubric.parts import require_amounts, require_lists
+from grader.rubric.ready import Part
 from grader.rubric.recipes import Recipe
 from grader.rubric.targets import Target
 from grader.values.compare import digest
@@ -171,6 +172,17 @@ class Assignment:
             self.target(name)
         self.rules.append(Rule("no_imports", tuple(targets), tuple(modules)))
 
+    def forbid_calls(self, functions: Sequence[str], *, targets: Sequence[str]) -> None:
+        """A target that uses one of these functions, under any name, earns nothing.
+
+        Example:
+            hw.forbid_calls(["numpy.sort", "sorted"], targets=["merge_sort"])
+        """
+        require_lists(functions=functions, targets=targets)
+        for name in targets:
+            self.target(name)
+        self.rules.append(Rule("no_calls", tuple(targets), tuple(functions)))
+
     def advise_on_overflow(self, target: str, extreme: Recipe) -> None:
         """Remark, at no cost, if the function overflows on this recipe's first case."""
         self.overflow_probes[self.target(target).name] = extreme
@@ -180,6 +192,16 @@ class Assignment:
         if name not in self.data_files:
             raise GraderError(f"the data file {name} is missing")
         return self.data_files[name]
+
+    def hidden(self, name: str) -> Path:
+        """The path of a file in `reference/ID/hidden/`, which no worker and no kit gets.
+
+        Example:
+            labels = np.load(hw.hidden("test_labels.npy"))
+        """
+        if not (path := self.folder / "hidden" / name).is_file():
+            raise GraderError(f"the hidden file {name} is missing")
+        return path
 
     # What the engine calls.
 

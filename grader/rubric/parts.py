@@ -41,8 +41,8 @@ class Options(TypedDict, total=False):
     public: bool
 
 
-class Part:
-    """A numbered part of the handout. Its points are the sum of its checks'."""
+class BasicPart:
+    """The checks that the ready-made ones are built from."""
 
     def __init__(self, assignment: Owner, question: Question) -> None:
         self._assignment = assignment

@@ -1,0 +1,7 @@
+"""Not written yet."""
+
+from grader.rubric.parts import BasicPart
+
+
+def examples(part: BasicPart) -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""Not written yet."""
+
+
+def arrays() -> None:
+    raise NotImplementedError

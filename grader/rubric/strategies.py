@@ -1,0 +1,5 @@
+"""Not written yet."""
+
+
+def drawn_from() -> None:
+    raise NotImplementedError
