@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# What the tests use. It is pinned here because constraints.txt would gain its CUDA packages.
+TORCH ?= torch==2.13.0
 
 .PHONY: help setup demo test lint benchmark lock
 
@@ -12,13 +14,14 @@ help:
 	@echo 'make setup      only install, into $(VENV); the others do so when they need to'
 	@echo 'make lock       pin the newest versions of the dependencies in constraints.txt'
 	@echo 'For another Python: make test PYTHON=python3.13 VENV=build/py313'
+	@echo 'Without PyTorch, whose tests then skip: make test TORCH='
 
-setup: $(VENV)/with-test $(VENV)/with-lint
+setup: $(VENV)/with-test $(VENV)/with-lint $(if $(TORCH),$(VENV)/torch)
 
 demo: $(VENV)/installed
 	$(BIN)/grader examples/cmu10601-hw4 --out out
 
-test: $(VENV)/with-test
+test: $(VENV)/with-test $(if $(TORCH),$(VENV)/torch)
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/with-test $(VENV)/with-lint
@@ -32,7 +35,7 @@ benchmark: $(VENV)/installed
 
 lock: | $(BIN)/pip
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --upgrade \
+	$(BIN)/uv pip compile pyproject.toml --extra test --extra lint --extra dask --universal --upgrade \
 		--python-version 3.10 --no-annotate --custom-compile-command 'make lock' \
 		--quiet --output-file constraints.txt
 
@@ -48,6 +51,10 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+$(VENV)/torch: Makefile | $(VENV)/with-test
+	$(BIN)/pip install --quiet --constraint constraints.txt '$(TORCH)'
 	@touch $@
 
 # Adds the extra of that name from pyproject.toml.

@@ -1,6 +1,8 @@
 import os
 import shutil
 import subprocess
+from importlib import import_module
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -32,3 +34,15 @@ def docker():
     answered = subprocess.run([client, "info"], capture_output=True, check=False).returncode == 0
     need(answered, "a running Docker engine")
     return client
+
+
+@pytest.fixture(scope="session")
+def torch():
+    need(find_spec("torch"), "PyTorch")
+    return import_module("torch")
+
+
+@pytest.fixture(scope="session")
+def jax():
+    need(find_spec("jax"), "JAX")
+    return import_module("jax")

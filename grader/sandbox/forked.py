@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 from grader.errors import GraderError
 from grader.sandbox import scratch
+from grader.sandbox.heavy import HEAVY, foreseen
 from grader.sandbox.host import ENVIRONMENT, python_command
 
 if TYPE_CHECKING:
@@ -106,13 +107,14 @@ class ForkSandbox:
         return self._server.poll() is None
 
     def _to_preload(self, program: Program) -> list[str]:
-        """What an earlier worker imported, and this program may; a lone one pays for no others."""
+        """What workers are known to need, and this program may; a lone one pays for no others."""
         sources = [*program.files.values(), *program.given.values()]
+        self.needed |= foreseen(sources, is_solution=program.whole)
         modules = [
             module
             for module in sorted(self.needed - self._preloaded)
             if module.startswith("grader.")
-            or any(module.rpartition(".")[2].encode() in source for source in sources)
+            or any(HEAVY.get(module, module).encode() in source for source in sources)
         ]
         self._preloaded.update(modules)
         return modules

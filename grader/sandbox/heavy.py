@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -12,14 +13,41 @@ _PRELOADED = {
     "numpy": "fft ma matlib polynomial testing",
     "scipy": "integrate interpolate io linalg ndimage optimize sparse spatial special stats",
     "matplotlib": "pyplot",
-    "sklearn": "linear_model metrics model_selection preprocessing",
+    "sklearn": "compose ensemble impute linear_model metrics model_selection pipeline "
+    "preprocessing",
+    "torch": "",
+    "jax": "",
     "pandas": "",
     "seaborn": "",
 }
-#: What the server imports for later workers, once one has needed it.
-HEAVY = frozenset(_PRELOADED).union(
-    f"{package}.{module}" for package, modules in _PRELOADED.items() for module in modules.split()
-)
+#: What the server imports for later workers, each with a word that a program which needs it has.
+HEAVY = {
+    **{package: package for package in _PRELOADED},
+    **{f"{package}.{m}": m for package, modules in _PRELOADED.items() for m in modules.split()},
+    # PyTorch imports these at the first use of an optimiser, and of `backward` with an argument.
+    "torch._dynamo": "optim",
+    "torch.fx.experimental.symbolic_shapes": "backward",
+}
+#: These may take more address space than a worker is allowed, so it never imports them itself.
+_HUGE = ("torch", "jax")
+#: When the solution uses one of these, every worker of the run will.
+_FRAMEWORKS = (*_HUGE, "pandas", "sklearn")
+
+
+def foreseen(sources: Collection[bytes], *, is_solution: bool) -> set[str]:
+    """The modules that are worth importing before any worker has asked for them."""
+    packages = [
+        package
+        for package in (_FRAMEWORKS if is_solution else _HUGE)
+        if any(_imports(source, package.encode()) for source in sources)
+    ]
+    return {module for module in HEAVY if module.partition(".")[0] in packages}
+
+
+def _imports(source: bytes, package: bytes) -> bool:
+    return package in source and bool(
+        re.search(rb"(?:import|from) [\w., ]{0,80}\b" + package, source)
+    )
 
 
 class ImportNotifier:

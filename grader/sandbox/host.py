@@ -20,6 +20,10 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",  # or `n_jobs=2` would try to start processes
+    "CUDA_VISIBLE_DEVICES": "",
+    "PYTORCH_JIT": "0",  # TorchScript needs a function's file, which a notebook's cell lacks
+    "JAX_PLATFORMS": "cpu",
+    "PJRT_NPROC": "1",  # or JAX would start several threads for each core
     "MPLBACKEND": "Agg",
     "MPL_IGNORE_SYSTEM_FONTS": "1",
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import sys
 from collections.abc import Iterable
 from inspect import ismodule
 from types import TracebackType
@@ -121,7 +122,9 @@ class Doubts:
 
 def random_state() -> object:
     state: Any = np.random.get_state()
-    return random.getstate(), state[1].tobytes(), state[2]
+    generator = getattr(sys.modules.get("torch"), "default_generator", None)
+    of_torch = generator and generator.get_state().numpy().tobytes()
+    return random.getstate(), state[1].tobytes(), state[2], of_torch
 
 
 def is_blank(value: Any) -> bool:

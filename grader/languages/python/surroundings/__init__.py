@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from grader.languages.python.surroundings import chance, downloads, libraries, writing
+from grader.languages.python.surroundings import chance, downloads, libraries, pytorch, writing
 from grader.program import Program
 
 
@@ -11,4 +11,5 @@ def prepare(program: Program) -> None:
     chance.prepare()
     downloads.prepare(program)
     libraries.prepare()
+    pytorch.prepare(program)
     writing.prepare()

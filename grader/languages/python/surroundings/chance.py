@@ -4,30 +4,45 @@ from __future__ import annotations
 
 import os
 import random
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import numpy.random
 
 from grader.languages.python.loading import clock
+from grader.languages.python.loading.hooks import when_imported
 
 _entropy = random.Random()  # in place of the system's
+_seed = 0  # the last one, for a library that is imported later
 
 
 def seed(number: int) -> None:
+    global _seed
+    _seed = number
     random.seed(number)
     np.random.seed(number % 2**32)
     _entropy.seed(number + 1)
     clock.restart(number)
     # Where NumPy asks the system for entropy, as `default_rng()` does.
     vars(np.random.bit_generator)["randbits"] = _entropy.getrandbits
+    if generator := _torch_generator():
+        generator.manual_seed(number)
+
+
+def _torch_generator() -> Any:
+    return getattr(sys.modules.get("torch"), "default_generator", None)
 
 
 @contextmanager
 def set_aside() -> Iterator[None]:
     """Start afresh, and afterwards go on as if nothing had been drawn meanwhile."""
+    global _seed
+    number, generator = _seed, _torch_generator()
+    of_torch = generator and generator.get_state()
     states: Any = random.getstate(), np.random.get_state(), _entropy.getstate()
     seed(0)
     try:
@@ -37,6 +52,11 @@ def set_aside() -> Iterator[None]:
         np.random.set_state(states[1])
         _entropy.setstate(states[2])
         clock.restart(0)
+        _seed = number
+        if generator:
+            generator.set_state(of_torch)
+        elif generator := _torch_generator():  # it was imported meanwhile
+            generator.manual_seed(number)
 
 
 def prepare() -> None:
@@ -50,3 +70,12 @@ def prepare() -> None:
     generators.seed = seed_steadily
     vars(random).update(seed=vars(random)["_inst"].seed, _urandom=_entropy.randbytes)
     vars(os)["urandom"] = _entropy.randbytes
+    when_imported("torch", _seed_torch)
+
+
+def _seed_torch(torch: ModuleType) -> None:
+    def reseed() -> int:
+        return int(torch.default_generator.manual_seed(_entropy.getrandbits(63)).initial_seed())
+
+    torch.default_generator.manual_seed(_seed)
+    vars(torch)["seed"] = vars(torch.random)["seed"] = reseed
