@@ -17,6 +17,7 @@ from typing import Any, Literal, NamedTuple
 from grader.authoring import reach
 from grader.authoring.examiner import JUNK, NONSENSE, Examiner, Fate
 from grader.authoring.mutants import Mutant, mutants
+from grader.files import files_under
 from grader.judge import Judge
 from grader.judge.judge import select
 from grader.rubric.assignment import Assignment
@@ -189,8 +190,14 @@ def _mutant_finding(assignment: Assignment, outcomes: list[tuple[Mutant, Fate]])
 
 def _alternatives(assignment: Assignment) -> dict[str, dict[str, bytes]]:
     """The files of each folder in `alternatives/`, which replace the solution's."""
+
+    def place(path: str) -> str:
+        """A package's files need not be in their folders."""
+        fitting = [name for name in assignment.files if name.endswith(f"/{path}")]
+        return fitting[0] if len(fitting) == 1 and path not in assignment.files else path
+
     return {
-        folder.name: {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+        folder.name: {place(path): content for path, content in files_under(folder).items()}
         for folder in sorted(assignment.folder.glob("alternatives/[!._]*"))
         if folder.is_dir()
     }

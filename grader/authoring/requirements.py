@@ -19,6 +19,7 @@ SELF_CHECK = (
     "scipy",
     "matplotlib",
     "charset-normalizer",
+    "cloudpickle",
     "ipython",
     "jinja2",
     "jupytext",
@@ -89,9 +90,9 @@ def _imported(assignment: Assignment) -> list[str]:
         for node in ast.walk(ast.parse((assignment.folder / name).read_bytes())):
             if isinstance(node, ast.Import):
                 modules.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module:
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 modules.add(node.module)
-    own = {"grader", *(Path(name).stem for name in names), *SELF_CHECK}
+    own = {"grader", *SELF_CHECK, *(part for n in names for part in Path(n).with_suffix("").parts)}
     others = {module.partition(".")[0] for module in modules} - own - sys.stdlib_module_names
     providers = metadata.packages_distributions() if others else {}
     return sorted({name for module in others for name in providers.get(module, ())})

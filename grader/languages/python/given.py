@@ -84,9 +84,10 @@ def _is_harmless(node: ast.stmt) -> bool:
     match node:
         case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(value=ast.Constant()):
             return True
-        case ast.AnnAssign(value=None):
+        case ast.AnnAssign(value=None) | ast.Assign(targets=[ast.Name(id="__all__")]):
             return True
         case ast.FunctionDef(name="__init__", body=body):
-            parts = (part for statement in body for part in ast.walk(statement))
+            own = (each for each in body if ast.unparse(each) != "super().__init__()")
+            parts = (part for statement in own for part in ast.walk(statement))
             return all(isinstance(part, _STORING) for part in parts if isinstance(part, ast.expr))
     return False

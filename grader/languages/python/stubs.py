@@ -14,6 +14,9 @@ from grader.rubric.assignment import Assignment
 from grader.rubric.fragments import named
 from grader.rubric.targets import Target
 
+#: Students will need these, whatever their solution is.
+_BASICS = {"numpy", "pandas", "torch", "torch.nn", "torch.nn.functional", "jax", "jax.numpy"}
+
 
 def generate(assignment: Assignment, filler: Filler | None = None) -> dict[str, bytes]:
     for name, content in assignment.given_files.items():
@@ -159,20 +162,25 @@ class Stub:
             self._replace(range(start, self._extent(node).stop), None)
 
     def _drop_imports(self) -> None:
-        """NumPy and the homework's own files give nothing away, and students will need them."""
-        own = {Path(name).stem for name in self._assignment.files + self._assignment.given}
+        """The array libraries and the homework's own files give nothing away, so they stay."""
+        names = self._assignment.files + self._assignment.given
+        own = {"__future__", *(part for n in names for part in Path(n).with_suffix("").parts)}
         used = given.names_read(self.tree, self._new)
         for node in self.tree.body:
             if not isinstance(node, ast.Import | ast.ImportFrom):
                 continue
-            is_harmless = getattr(node, "module", None) in {"__future__", *own}
+            origin = f"{'.' * node.level}{node.module}." if isinstance(node, ast.ImportFrom) else ""
             kept = copy.copy(node)
             kept.names = [
                 alias
                 for alias in node.names
                 if (alias.asname or alias.name).partition(".")[0] in used
-                or alias.name in {"numpy", "*", *own}
-                or (is_harmless and not given.is_private(alias.name))
+                or alias.name == "*"
+                or origin + alias.name in _BASICS
+                or (
+                    (origin + alias.name).partition(".")[0] in {"", *own}
+                    and not (origin and given.is_private(alias.name))
+                )
             ]
             if len(kept.names) < len(node.names):
                 self._replace(self._extent(node), ast.unparse(kept) if kept.names else None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import posixpath
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -246,7 +247,9 @@ def _rank(home: Home, wanted: Wanted) -> tuple[bool, int, bool, int]:
     closeness = _closeness(source, wanted)
     if closeness == _UNRELATED:
         return is_draft(source.path), closeness, not home.is_code, 0
-    return is_draft(source.path), closeness, source.is_notebook, source.path.count("/")
+    is_in_place = source.package == posixpath.dirname(wanted.file).replace("/", ".") != ""
+    depth = -1 if is_in_place else source.path.count("/")
+    return is_draft(source.path), closeness, source.is_notebook, depth
 
 
 def _fingerprint(home: Home) -> frozenset[str]:

@@ -93,10 +93,11 @@ class Module:
         self._builtins = _Builtins(vars(builtins))
         self._builtins.find = self._global
         self._builtins |= runtime.builtins(self) | self._compiler.builtins | {BROKEN: self._broken}
-        self.module = ModuleType(PREFIX + source.stem.replace(".", "_"))
+        self.module = ModuleType(PREFIX + source.module_name.replace(".", "_"))
         self.globals = vars(self.module)
         self.globals.update(
             __builtins__=self._builtins,
+            __package__=source.package,
             __file__=os.path.abspath(os.path.basename(source.path)),
             __getattr__=partial(_reported, self._attribute, undefined=AttributeError),
         )

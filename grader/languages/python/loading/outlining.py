@@ -49,7 +49,7 @@ def _definition(source: Source, node: ast.stmt, name: str, method: bool = False)
     if isinstance(function, (*syntax.FUNCTIONS, ast.Lambda)):
         static = "staticmethod" in map(syntax.last_name, getattr(function, "decorator_list", []))
         parameters = syntax.parameters(function.args)[method and not static :]
-    module = "" if source.is_notebook else source.stem
+    module = "" if source.is_notebook else source.module_name
     found = Definition(source.listing(node, name), parameters, module, name)
     gap = placeholder(function, lambda each: any(each in s.binds for s in source.statements))
     if fault := source.errors.get(syntax.first_line(node)):

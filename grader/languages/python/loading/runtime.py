@@ -50,6 +50,8 @@ class Runtime:
         self._runs.append(self)
 
     def module(self, source: Source) -> Module:
+        if source not in self.modules and (parent := self._files.parent(source)):
+            self.module(parent)  # which may well import this one
         if source not in self.modules:
             module = self.modules[source] = Module(source, self)
             with self.patches.lifted(), self.supervisor.host.loading():

@@ -40,6 +40,8 @@ class Source:
         self.path = path
         self.folder, name = posixpath.split(path)
         self.stem = name.rpartition(".")[0]
+        #: The assignment's package that it belongs to, with dots. `Files` sets it.
+        self.package = ""
         self.given = given
         self.accepts_python2 = accepts_python2
         self.is_notebook = not path.endswith(".py")
@@ -54,6 +56,13 @@ class Source:
         self.is_python2 = False
         self.has_pasted_spaces = False
         self.errors: dict[int, Fault] = {}  # by the first line of the code that does not parse
+
+    @property
+    def module_name(self) -> str:
+        """What it is imported as, from the folder that students work in."""
+        if self.stem == "__init__" and self.package:
+            return self.package
+        return f"{self.package}.{self.stem}".lstrip(".")
 
     @cached_property
     def _cells(self) -> list[CodeCell]:
