@@ -16,12 +16,13 @@ DAY = timedelta(hours=24)
 class Late(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A handout's rule for late work, declared as `Assignment(late=Late(...))`.
 
+    A day is 24 elapsed hours, whatever the clocks do, and a day begun counts in full.
+    An assignment with no rule has `late=None`, and lateness costs nothing by itself.
+
+    Example:
         Late(days=2, credit=0.5)   # half credit for 48 hours, then none
         Late(days=3, per_day=0.1)  # 10% of the total per day for 3 days, then not accepted
         Late(days=2)               # at most 2 late days, which cost nothing
-
-    A day is 24 elapsed hours, whatever the clocks do, and a day begun counts in full.
-    An assignment with no rule has `late=None`, and lateness costs nothing by itself.
     """
 
     days: float  # work that is later than this earns nothing

@@ -37,6 +37,7 @@ from grader.selfcheck.kit import (
     Manifest,
     versions_in_use,
 )
+from grader.values.forms import anything
 
 _STAFF_ONLY = ("authoring", "classroom", "cli", "platforms", "py.typed", "__main__.py")
 
@@ -58,8 +59,10 @@ def build(assignment: Assignment) -> tuple[bytes, list[str]]:
         files[KEY], edits, private = build_key(assignment, sandbox)
         names = list(assignment.data_files)
         listed = [ListedCheck.of(c, public=c.id not in private) for c in assignment.checks]
+        targets = [t.declaration(assignment.parameters(n)) for n, t in assignment.targets.items()]
+        handed_out = assignment.files, assignment.given
         files[MANIFEST] = msgspec.json.encode(
-            Manifest(assignment.id, names, versions_in_use(), edits, listed)
+            Manifest(assignment.id, names, versions_in_use(), edits, listed, targets, *handed_out)
         )
         _try_out(_unpacked(files, Path(folder), assignment), assignment, sandbox)
     engine = {f"{HIDDEN}/{name}": content for name, content in engine_files(_STAFF_ONLY).items()}
@@ -87,6 +90,15 @@ def _try_out(kit: Kit, assignment: Assignment, sandbox: Sandbox) -> None:
     judge = Judge(kit.assignment, sandbox, kit.store)
     judge.runner.pictures = False
     public = [c for c in kit.assignment.checks if c.public and c.style != "prose"]
+    for name in {check.target for check in public}:
+        pairs = zip(
+            *(a.targets[name].returns.values() for a in (assignment, kit.assignment)), strict=True
+        )
+        if any(kept is anything and form is not anything for form, kept in pairs):
+            raise AssignmentError(
+                f"{assignment.folder / RUBRIC}: the kit needs the form of {name}, which only a "
+                "`public=False` check gives. Give it with `hw.declare` instead."
+            )
     with judge.examine(Submission("solution", assignment.solution)) as explainer:
         items = [judge.item(explainer, check) for check in public]
     if item := next((item for item in items if item.status != "passed"), None):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
 from grader.errors import AssignmentError, UsageError
-from grader.rubric.assignment import Assignment
+from grader.rubric.assignment import ORIGIN, Assignment
+from grader.rubric.completion import complete
 from grader.rubric.edits import Convention, Misfit, Mistake, edited
+from grader.rubric.solution import MARKING, MISTAKES, RUBRIC
+from grader.rubric.targets import Declaration
 
-RUBRIC = "rubric.py"  # the checks, which the students' kit carries too
-MISTAKES = "mistakes.py"  # staff only: MISTAKES and CONVENTIONS
-MARKING = "marking.py"  # staff only: SEED, GUIDES and EQUIVALENT_MUTANTS
+__all__ = ["MARKING", "MISTAKES", "RUBRIC", "Course", "load_rubric"]
 
 
 class Course:
@@ -80,8 +81,15 @@ class Course:
         return load_rubric(self.folder / "reference" / id / RUBRIC, id, self.folder / "data" / id)
 
 
-def load_rubric(path: Path, id: str, data_folder: Path) -> Assignment:
-    found = [value for value in _run(path).values() if isinstance(value, Assignment)]
+def load_rubric(
+    path: Path, id: str, data_folder: Path, declarations: Sequence[Declaration] | None = None
+) -> Assignment:
+    """Targets are read from the solution beside it, unless a kit gives their `declarations`."""
+    token = ORIGIN.set(path.parent if declarations is None else declarations)
+    try:
+        found = [value for value in _run(path).values() if isinstance(value, Assignment)]
+    finally:
+        ORIGIN.reset(token)
     if len(found) != 1:
         raise AssignmentError(f"{path}: it should make one Assignment, and makes {len(found)}")
     assignment = found[0]
@@ -112,8 +120,10 @@ def _add_staff_files(assignment: Assignment) -> None:
     assignment.mistakes = edits.get("MISTAKES", [])
     assignment.conventions = edits.get("CONVENTIONS", [])
     _require_listed(path, edits, {Mistake: "MISTAKES", Convention: "CONVENTIONS"})
+    every_edit = (*assignment.mistakes, *assignment.conventions)
+    complete(assignment, (name for edit in every_edit for name in edit.targets))
     ids = set()
-    for number, edit in enumerate((*assignment.mistakes, *assignment.conventions)):
+    for number, edit in enumerate(every_edit):
         edit.number = number
         if unknown := set(edit.targets) - set(assignment.targets):
             raise AssignmentError(

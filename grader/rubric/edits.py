@@ -49,7 +49,11 @@ class Edit:
 
 
 class Convention(Edit):
-    """A choice that the handout leaves open. Output that follows it in every case is right."""
+    """A choice that the handout leaves open. Output that follows it in every case is right.
+
+    Example:
+        Convention("variance", "over-n-minus-1", change={"ddof=0": "ddof=1"})
+    """
 
     def __init__(
         self, targets: str | Sequence[str], name: str, *, change: Mapping[str, str]
@@ -63,6 +67,9 @@ class Mistake(Edit):
     `credit` is the share of the lost points that it keeps, and None leaves them to a person. A
     mistake that only ever raises an error needs `works_on`, which turns a case's arguments into
     ones that the mistaken code accepts.
+
+    Example:
+        Mistake("loss", "sum-for-mean", change={"np.mean": "np.sum"}, hint="Take the mean.")
     """
 
     def __init__(

@@ -13,7 +13,8 @@ from grader.program import Rule
 from grader.result import Question
 from grader.rubric.checks import Body, Check, Style
 from grader.rubric.recipes import Recipe, no_input
-from grader.rubric.targets import Target
+from grader.rubric.shapes import ShapeRecipe
+from grader.rubric.targets import Returns, Target
 from grader.values.kind import ATOL, RTOL, Tolerance
 
 if TYPE_CHECKING:
@@ -34,11 +35,16 @@ class Owner(Protocol):
 
     def target(self, name: str) -> Target: ...
 
+    def parameters(self, target: str) -> tuple[str, ...]: ...
+
+    def declare(self, name: str, returns: Returns | None = None) -> None: ...
+
 
 class Options(TypedDict, total=False):
     cases: int
     seconds: float
     public: bool
+    returns: Returns
 
 
 class BasicPart:
@@ -55,21 +61,28 @@ class BasicPart:
         *,
         points: float,
         output: str | None = None,
+        name: str = "",
         title: str = "",
         rtol: float = RTOL,
         atol: float = ATOL,
         **options: Unpack[Options],
     ) -> None:
-        """The function gives what the reference does on the recipe's cases, or the value is it."""
-        declared = self._assignment.target(target)
+        """The function gives what the reference does on the recipe's cases, or the value is it.
+
+        Example:
+            part.matches("loss", arrays(X="n d", y="n", w="d"), points=4)
+        """
+        declared = self._declared(target, options)
         if "." in target:
             raise AssignmentError(f"{target} is a method: use `compares` and make the object")
         if output is not None and output not in declared.returns:
             raise AssignmentError(f"{target} has no output {output!r}")
-        subject = " and ".join(f"`{name}`" for name in ([output] if output else declared.returns))
-        name = output or "values"
-        if any(c.id == f"{self._question.id}.{target}.{name}" for c in self._assignment.checks):
-            name += f"_on_{recipe.name}"
+        self._require_order(target, recipe)
+        subject = " and ".join(f"`{each}`" for each in ([output] if output else declared.returns))
+        if not name:
+            name = output or "values"
+            if any(c.id == f"{self._question.id}.{target}.{name}" for c in self._assignment.checks):
+                name += f"_on_{getattr(recipe, 'name', '')}"
         title = title or f"The value of {subject}"
         check = self._add("comparison", target, name, title, points, recipe, None, options)
         check.output, check.tolerance = output, _tolerance(rtol, atol)
@@ -80,53 +93,93 @@ class BasicPart:
         recipe: Recipe = no_input,
         *,
         points: float,
+        name: str = "",
+        title: str = "",
         rtol: float = RTOL,
         atol: float = ATOL,
         **options: Unpack[Options],
     ) -> Callable[[Body], Body]:
-        """Decorate `observe(code, *case)`, which must give the same for student and reference."""
+        """Decorate `observe(code, *case)`, which must give the same for student and reference.
+
+        The function's name and docstring are the item's, unless `name` and `title` are given.
+
+        Example:
+            @part.compares("direction", arrays(X="n d"), points=4, title="It is right up to sign")
+            def projection(code, X):
+                return np.outer(code.direction(X), code.direction(X))
+        """
         self._assignment.unapplied.append(target)
 
         def add(body: Body) -> Body:
             self._assignment.unapplied.remove(target)
-            name, title = body.__name__, _title(body)
-            check = self._add("comparison", target, name, title, points, recipe, body, options)
+            heading = _heading(body, name, title)
+            check = self._add("comparison", target, *heading, points, recipe, body, options)
             if check.needs_reference:
-                raise AssignmentError(f"{name} is run on the reference already: use `holds`")
+                raise AssignmentError(f"{heading[0]} is run on the reference already: use `holds`")
             check.tolerance = _tolerance(rtol, atol)
             return body
 
         return add
 
     def holds(
-        self, target: str, recipe: Recipe = no_input, *, points: float, **options: Unpack[Options]
+        self,
+        target: str,
+        recipe: Recipe = no_input,
+        *,
+        points: float,
+        name: str = "",
+        title: str = "",
+        **options: Unpack[Options],
     ) -> Callable[[Body], Body]:
         """Decorate `property(student, *case)`, which fails through `expect` or `require`.
 
-        With a parameter `reference` after the case, it runs only at grading.
+        With a parameter `reference` after the case, it runs only at grading. The function's name
+        and docstring are the item's, unless `name` and `title` are given.
+
+        Example:
+            @part.holds("softmax", arrays(z="k"), points=1, title="It sums to 1")
+            def sums_to_one(student, z):
+                expect(vector(student.softmax(z)).sum(), 1.0)
         """
         self._assignment.unapplied.append(target)
 
         def add(body: Body) -> Body:
             self._assignment.unapplied.remove(target)
-            self._add(
-                "property", target, body.__name__, _title(body), points, recipe, body, options
-            )
+            heading = _heading(body, name, title)
+            if hasattr(body, "is_driver"):
+                raise AssignmentError(
+                    f"{heading[0]} is a driver, which runs in the student's process and so cannot "
+                    "give a verdict: use `compares`, or call it from a check"
+                )
+            self._add("property", target, *heading, points, recipe, body, options)
             return body
 
         return add
 
     def no_loops(self, target: str, *, points: float) -> None:
-        """The function is vectorised: comprehensions and `np.vectorize` count as loops."""
+        """The function is vectorised: comprehensions and `np.vectorize` count as loops.
+
+        Example:
+            part.no_loops("distances", points=1)
+        """
         self._rule(Rule("no_loops", (target,)), "Has no loops", points)
 
     def must_call(self, target: str, helpers: Sequence[str], *, points: float) -> None:
+        """The function calls each of these, which are the student's own or a library's.
+
+        Example:
+            part.must_call("train", ["loss", "gradient"], points=1)
+        """
         require_lists(helpers=helpers)
         title = "Calls " + ", ".join(f"`{helper}`" for helper in helpers)
         self._rule(Rule("must_call", (target,), tuple(helpers)), title, points)
 
     def prose(self, name: str, title: str, *, points: float) -> None:
-        """Left to a person, whose guide is `GUIDES["QUESTION.name"]` in `marking.py`."""
+        """Left to a person, whose guide is `GUIDES["QUESTION.name"]` in `marking.py`.
+
+        Example:
+            part.prose("explanation", "Why the test error rises", points=4)
+        """
         question = self._question.id
         self._assignment.add(
             Check(
@@ -139,6 +192,19 @@ class BasicPart:
                 points=points,
             )
         )
+
+    def _declared(self, target: str, options: Options) -> Target:
+        if "returns" in options:
+            self._assignment.declare(target, options["returns"])
+        return self._assignment.target(target)
+
+    def _require_order(self, target: str, recipe: Recipe) -> None:
+        """Arguments go by position, so the right names in the wrong order would be a trap."""
+        if isinstance(recipe, ShapeRecipe):
+            names = tuple(recipe.shapes)
+            wanted = self._assignment.parameters(target)[: len(names)]
+            if names != wanted and set(names) == set(wanted):
+                raise AssignmentError(f"give `arrays` the order of {target}: {', '.join(wanted)}")
 
     def _rule(self, rule: Rule, title: str, points: float) -> None:
         self._assignment.rules.append(rule)
@@ -155,7 +221,7 @@ class BasicPart:
         body: Body | None,
         options: Options,
     ) -> Check:
-        declared = self._assignment.target(target)
+        declared = self._declared(target, options)
         if not isinstance(recipe, Recipe):
             raise AssignmentError(f"{recipe!r} is not a recipe: decorate it with `@recipe(...)`")
         if unknown := set(options) - set(Options.__annotations__):
@@ -201,7 +267,15 @@ def _tolerance(rtol: float, atol: float) -> Tolerance:
     return Tolerance(rtol, atol)
 
 
-def _title(body: Body) -> str:
-    if not body.__doc__:
-        raise AssignmentError(f"the check {body.__name__} needs a docstring, which is its title")
-    return " ".join(body.__doc__.strip().split("\n\n")[0].split()).removesuffix(".")
+def _heading(body: Body, name: str, title: str) -> tuple[str, str]:
+    """The item's name and title, which are the function's own unless the author gives them."""
+    if not callable(body):
+        raise AssignmentError(f"a check should be a function, not {body!r}")
+    name = name or getattr(body, "__name__", "<lambda>")
+    if name == "<lambda>":
+        raise AssignmentError("a check that is not a `def` needs `name=` and `title=`")
+    docstring = body.__doc__ if hasattr(body, "__name__") else ""  # a `partial` has its class's
+    if not (title or docstring):
+        raise AssignmentError(f"the check {name} needs a docstring, which is its title")
+    summary = " ".join((docstring or "").strip().split("\n\n")[0].split()).removesuffix(".")
+    return name, title or summary

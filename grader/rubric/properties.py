@@ -17,12 +17,19 @@ FLOAT32_ERROR = 2 * float(np.finfo(np.float32).eps)
 
 
 def expect_gradient(
-    gradient: Any, objectives: Callable[[list[Array]], Sequence[float]], point: Array
+    gradient: Any,
+    objectives: Callable[[list[Array]], Sequence[float]],
+    point: Array,
+    *,
+    name: str = "gradient",
 ) -> None:
     """`gradient` agrees with central differences around `point`, in every coordinate.
 
     `objectives` takes a list of points and gives the objective at each, so that they can go to the
-    worker in one batch: `lambda points: student.loss.each((X, y, w) for w in points)`.
+    worker in one batch. `part.gradient` does all this in one line.
+
+    Example:
+        expect_gradient(student.grad(X, w), lambda ws: student.loss.each((X, v) for v in ws), w)
     """
 
     def differences(step: float) -> tuple[Array, float]:
@@ -35,7 +42,7 @@ def expect_gradient(
         # An epsilon inside a logarithm moves the slopes in proportion to the largest of them.
         atol = 1e-3 * max(float(np.abs(slopes).max()), 1e-3) + noise
         message = "The gradient does not agree with finite differences of your own objective."
-        expect(gradient, slopes, message, name="gradient", rtol=1e-3, atol=atol)
+        expect(gradient, slopes, message, name=name, rtol=1e-3, atol=atol)
 
     fine, _ = differences(FINE_STEP)
     try:
@@ -46,15 +53,42 @@ def expect_gradient(
         expect_slopes(coarse, min(noise, float(np.abs(fine - coarse).max())))
 
 
-def shuffled(*arrays: Array) -> tuple[Array, ...]:
-    """The arrays with their rows in one other order, in which the first and last rows move."""
-    size = len(arrays[0])
+def shuffled(*arrays: Any) -> tuple[Any, ...]:
+    """The arrays with their rows in one other order, in which the first and last rows move.
+
+    Lists, tensors, frames and series will do too. Labels move with their rows, unless they are
+    just the rows' numbers.
+
+    Example:
+        expect(student.loss(*shuffled(X, y), w), student.loss(X, y, w))
+    """
+    size = row_count(arrays[0])
     order = np.roll(np.concatenate([np.arange(0, size, 2), np.arange(1, size, 2)]), 1)
-    return tuple(array[order] for array in arrays)
+    return tuple(_rows(array, order) for array in arrays)
+
+
+def row_count(value: Any) -> int:
+    """A sparse matrix has a shape, but no length."""
+    return int(value.shape[0]) if hasattr(value, "shape") else len(value)
+
+
+def _rows(value: Any, order: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(value[place] for place in order)
+    if hasattr(value, "iloc"):
+        is_numbered = list(value.index) == list(range(len(value)))
+        return value.iloc[order].reset_index(drop=True) if is_numbered else value.iloc[order]
+    if hasattr(value, "requires_grad"):
+        return value.detach()[order].requires_grad_(value.requires_grad)
+    return value.tocsr()[order].asformat(value.format) if hasattr(value, "tocsr") else value[order]
 
 
 def expect_row_by_row(predict: Callable[[Array], Any], queries: Array) -> None:
-    """A row's prediction depends on that row alone: not on the order, nor on the other rows."""
+    """A row's prediction depends on that row alone: not on the order, nor on the other rows.
+
+    Example:
+        expect_row_by_row(lambda rows: student.predict(rows, w), X)
+    """
     together = vector(predict(queries), "predictions", size=len(queries))
     reordered, expected = shuffled(queries, together)
     message = "The predictions change when the same rows come in another order."

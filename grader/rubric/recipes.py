@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import math
 import random
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from itertools import count
 from typing import Any
@@ -30,7 +32,11 @@ class _Unsuitable(Exception):
 
 
 def assume(condition: object) -> None:
-    """In a recipe: draw again unless `condition` holds. Use it to keep clear of ties."""
+    """In a recipe: draw again unless `condition` holds. Use it to keep clear of ties.
+
+    Example:
+        assume(np.abs(X @ w).min() > 0.01)
+    """
     if not condition:
         raise _Unsuitable
 
@@ -92,7 +98,7 @@ class Recipe:
         for index in count(1):
             is_handout = index % HANDOUT_EVERY == 1 and large < MOST_LARGE_CASES
             case = self._case(self.handout if is_handout else {}, chooser, rng, reference)
-            size = sum(arg.size for arg in case.args if isinstance(arg, np.ndarray))
+            size = sum(math.prod(arg.shape) for arg in case.args if _is_array(arg))
             large += is_handout and size > LARGE
             yield case
 
@@ -109,7 +115,7 @@ class Recipe:
         self, parameters: dict[str, Any], seed: int, reference: Callable[[], Any]
     ) -> Case:
         rng = _RoundNumbers(np.random.PCG64(seed))
-        return Case(parameters, self._draw(rng, parameters, reference), seed)
+        return Case(parameters, self._draw(rng, parameters, seed, reference), seed)
 
     def _case(
         self,
@@ -120,9 +126,28 @@ class Recipe:
     ) -> Case:
         parameters = {name: chooser.choice(values) for name, values in self.choices.items()}
         parameters.update(fixed)
-        return Case(parameters, self._draw(rng, parameters, reference), chooser.getrandbits(31))
+        seed = chooser.getrandbits(31)
+        return Case(parameters, self._draw(rng, parameters, seed, reference), seed)
 
     def _draw(
+        self,
+        rng: np.random.Generator,
+        parameters: dict[str, Any],
+        seed: int,
+        reference: Callable[[], Any],
+    ) -> tuple[Any, ...]:
+        """PyTorch's own generator is seeded too, so that `torch.randn` in a recipe repeats."""
+        if "torch" not in sys.modules:
+            state = rng.bit_generator.state
+            args = self._suitable(rng, parameters, reference)
+            if "torch" not in sys.modules:
+                return args
+            rng.bit_generator.state = state  # the recipe has just imported it, so start again
+        # The student's code gets `seed` itself, and should not draw the case's own numbers.
+        sys.modules["torch"].default_generator.manual_seed(seed + 1)
+        return self._suitable(rng, parameters, reference)
+
+    def _suitable(
         self, rng: np.random.Generator, parameters: dict[str, Any], reference: Callable[[], Any]
     ) -> tuple[Any, ...]:
         supplied = dict(parameters)
@@ -139,6 +164,11 @@ class Recipe:
         raise GraderError(f"the recipe {self.name} found no suitable input for {parameters}")
 
 
+def _is_array(value: Any) -> bool:
+    """Tensors and frames count too."""
+    return isinstance(getattr(value, "shape", None), tuple) and not np.isscalar(value)
+
+
 def recipe(
     *, handout: Mapping[str, Any] | None = None, **choices: Sequence[Any]
 ) -> Callable[[Callable[..., Any]], Recipe]:
@@ -147,6 +177,11 @@ def recipe(
     Each keyword lists a parameter's values, simplest first. `handout` gives the values that the
     handout uses; code that is right only there gets part marks. Without `rng` the recipe is one
     fixed case. With a parameter `reference` it can call the staff's solution.
+
+    Example:
+        @recipe(n=range(3, 25), d=range(2, 14), handout={"d": 10})
+        def examples(rng, n, d):
+            return rng.normal(size=(n, d)), rng.normal(size=d)
     """
     return lambda build: Recipe(build, choices, handout or {})
 

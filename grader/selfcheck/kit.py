@@ -20,6 +20,7 @@ from grader.result import Kind
 from grader.rubric.checks import Check, Style
 from grader.rubric.course import RUBRIC, load_rubric
 from grader.rubric.edits import Convention, Edit, Mistake
+from grader.rubric.targets import Declaration
 
 #: Being hidden, this folder is passed over at grading even if a student zips the whole kit.
 HIDDEN = ".selfcheck"
@@ -85,6 +86,9 @@ class Manifest(Struct):
     versions: dict[str, str]  # the grader's, from `versions_in_use`
     edits: list[KnownEdit]
     checks: list[ListedCheck]
+    targets: list[Declaration]  # in place of the solution, from which the staff's copy reads them
+    files: list[str]
+    given: list[str]
 
 
 class Work(Struct):
@@ -106,7 +110,10 @@ class Kit:
         self.folder = folder
         self._manifest = manifest = msgspec.json.decode(self._read(MANIFEST), type=Manifest)
         self._data = {f"data/{name}": name for name in manifest.data}
-        self.assignment = load_rubric(folder / ASSIGNMENT / RUBRIC, manifest.id, folder / "data")
+        rubric = folder / ASSIGNMENT / RUBRIC
+        self.assignment = load_rubric(rubric, manifest.id, folder / "data", manifest.targets)
+        self.assignment.targets = {t.name: self.assignment.target(t.name) for t in manifest.targets}
+        self.assignment.files, self.assignment.given = manifest.files, manifest.given
         self.assignment.data_files = {name: self._find(path) for path, name in self._data.items()}
         self.assignment.seed = PUBLIC_SEED
         edits = [known.edit() for known in manifest.edits]
