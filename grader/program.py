@@ -39,7 +39,12 @@ class Rule(Struct, frozen=True):
 
     kind: Literal["no_imports", "no_calls", "no_loops", "must_call"]
     targets: tuple[str, ...]  # `name` or `Class.method`
-    names: tuple[str, ...] = ()  # the forbidden modules, or the helpers to call
+    names: tuple[str, ...] = ()  # the forbidden modules or functions, or the helpers to call
+
+    @property
+    def forbids(self) -> bool:
+        """Whether breaking it costs all of a target's checks, and not just one of its own."""
+        return self.kind in ("no_imports", "no_calls")
 
 
 class Interpreter(Struct):
@@ -106,6 +111,7 @@ class Breach(Struct):
     target: str
     message: str
     frame: Frame
+    is_certain: bool = True  # or else it depends on the type of an object, as `x.sort()` does
 
 
 class Outline(Struct):

@@ -87,6 +87,14 @@ class Regions(Struct, tag=True):
     points: list[tuple[float, float, int]] = []  # training points: x, y, class
 
 
+class Measure(Struct):
+    """A score on hidden data, which a leaderboard ranks."""
+
+    name: str  # of the metric
+    value: float
+    lower_is_better: bool
+
+
 class Item(Struct):
     """The verdict of one check."""
 
@@ -107,6 +115,7 @@ class Item(Struct):
     figures: list[Picture | Regions] = []
     comment: str = ""  # from staff
     library: str | UnsetType = UNSET  # only if it is pending because this module is not installed
+    measure: Measure | UnsetType = UNSET  # only if it is a score, and the predictions have one
 
     @property
     def lost(self) -> float:

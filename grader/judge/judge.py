@@ -13,7 +13,7 @@ from grader.intake.submission import Submission
 from grader.judge.explaining.advice import advise
 from grader.judge.explaining.evidence import illustrate
 from grader.judge.explaining.explainer import Explainer
-from grader.judge.explaining.hiding import conceal
+from grader.judge.explaining.hiding import conceal, show_lines_only
 from grader.judge.explaining.reading import fairest_reading
 from grader.judge.explaining.trials import Trials
 from grader.judge.marking.rules import mark, new_item
@@ -88,7 +88,9 @@ class Judge:
         trial = explainer.trials.already_run(check)
         if trial and trial.table:
             item.figures = trial.table.outcomes[0].figures
-            if item.evidence and facts.problem and trial.failures:
+            if item.evidence and facts.problem and check.weigh:
+                show_lines_only(item, facts.problem)
+            elif item.evidence and facts.problem and trial.failures:
                 illustrate(item, explainer.trials, trial)
         conceal(item, facts, explainer.trials)
         item.evidence = item.evidence if item.evidence != Evidence() else None

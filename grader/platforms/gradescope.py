@@ -113,11 +113,23 @@ class Gradescope(Platform):
             "extra_data": {"pending": result.pending, "isolation": result.isolation},
             "tests": [{**test, "visibility": job.visibility} for test in tests],
         }
+        if board := _leaderboard(result):
+            results["leaderboard"] = board
         return Output(files={"results/results.json": json.dumps(results, allow_nan=False)})
 
 
 def _zip_name(job: Job) -> str:
     return f"{job.blank.assignment}-gradescope.zip"
+
+
+def _leaderboard(result: Result) -> list[dict[str, object]]:
+    """Gradescope makes a column of each name, and ranks the highest first unless told."""
+    return [
+        {"name": item.id, "value": measure.value}
+        | ({"order": "asc"} if measure.lower_is_better else {})
+        for item in result.items
+        if (measure := item.measure)
+    ]
 
 
 def _test(row: TestEntry) -> dict[str, object]:

@@ -104,7 +104,11 @@ def notices(result: Result) -> list[str]:
             "Staff choose which of the alternative questions counts. The others are checked for "
             "your information, and add nothing to the mark."
         )
-    return found
+    return found + [
+        f"{item.title}: {item.measure.value:g} ({mark([item]) or 'no points'})."
+        for item in result.items
+        if item.measure
+    ]
 
 
 def cause(item: Item) -> str:

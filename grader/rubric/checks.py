@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.program import Rule
-from grader.result import Kind
+from grader.result import Kind, Measure
 from grader.rubric.recipes import Case, Recipe, no_input
 from grader.values.compare import digest
 from grader.values.failure import Oddity
@@ -18,6 +18,15 @@ from grader.values.kind import Tolerance
 
 Body = Callable[..., Any]
 Style = Literal["comparison", "property", "rule", "prose"]
+
+
+class Scored(Struct, frozen=True):
+    """What some predictions score, and what that earns."""
+
+    measure: Measure
+    points: float
+    is_full: bool  # it reaches the top of the scale
+    message: str
 
 
 class Check(Struct, kw_only=True, eq=False, dict=True):
@@ -39,6 +48,8 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
     public: bool = True  # runs in the students' self-check
     is_private: bool = False  # its author wrote `public=False`, so a kit has none of its code
     rule: Rule | None = None
+    #: Of a score: takes the case's arguments and the result of its last call. Raises `Failure`.
+    weigh: Callable[[tuple[Any, ...], Any], Scored] | None = None
 
     # A check that is derived from another may change these too.
     origin: Check | None = None
@@ -65,7 +76,8 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
         """
         check = self.original
         is_only_answer = check.is_of_value or not check.recipe.is_random
-        return check.is_private or (check.uses_solution and is_only_answer)
+        is_secret = check.is_private or check.weigh is not None
+        return is_secret or (check.uses_solution and is_only_answer)
 
     @property
     def original(self) -> Check:

@@ -12,7 +12,7 @@ from grader.classroom.marks.marking import STANDING_WORDS, Summary
 from grader.classroom.sheets import as_text, points, to_csv
 from grader.report.templating import environment
 from grader.report.wording import printable
-from grader.result import WAITING, Item, Result
+from grader.result import WAITING, Item, Measure, Result
 
 _BANDS = 10
 _TO_INSTALL = (
@@ -32,6 +32,26 @@ class SharedError:
     students: list[str] = field(default_factory=list)
 
 
+@dataclass
+class Leaderboard:
+    """Everyone's score in one check, with the first one's item for its heading."""
+
+    item: Item
+    measures: dict[str, Measure] = field(default_factory=dict)  # by student
+
+    def ranked(self) -> list[tuple[int, str, float]]:
+        """Each rank, student and score, the best first. Equal scores share a rank."""
+        ranks: dict[float, int] = {}
+        rows = sorted(
+            self.measures.items(),
+            key=lambda row: row[1].value if row[1].lower_is_better else -row[1].value,
+        )
+        return [
+            (ranks.setdefault(measure.value, place), student, measure.value)
+            for place, (student, measure) in enumerate(rows, 1)
+        ]
+
+
 class Overview:
     def __init__(self, outline: Result, due: datetime | None) -> None:
         self.outline, self.due = outline, due
@@ -43,6 +63,7 @@ class Overview:
         self.graded = self.failures = 0  # in this run
         self.unattributed: list[str] = []
         self.warnings: list[str] = []
+        self.leaderboards: dict[str, Leaderboard] = {}  # by item
         self._mistakes: dict[tuple[str, str], SharedError] = {}
         self._outputs: dict[tuple[str, str], SharedError] = {}
         self._importers: dict[str, list[str]] = {}  # by the library that is not installed
@@ -55,6 +76,9 @@ class Overview:
         for item in result.items:
             self._marked[item.id] += item.status not in WAITING
             self._passed[item.id] += item.status == "passed"
+            if item.measure:
+                board = self.leaderboards.setdefault(item.id, Leaderboard(item))
+                board.measures[student] = item.measure
             if item.status == "passed":
                 continue
             if item.mistake:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -27,9 +28,9 @@ from grader.judge.running.session import OutOfTime
 from grader.judge.running.substitutes import SOLUTION
 from grader.judge.running.table import Table
 from grader.program import Breach, Fault, Outline
-from grader.rubric.checks import Check
+from grader.rubric.checks import Check, Scored
 from grader.rubric.recipes import Case
-from grader.values.failure import Problem
+from grader.values.failure import Failure, Problem
 
 
 class Explainer:
@@ -66,6 +67,7 @@ class Explainer:
                     (self._try_rule if check.rule else self._try)(facts)
                     if check.rule or facts.verdict == "right":
                         facts.absence = mostly_unfinished(check.target, self.trials)
+                    self._note_doubt(facts)
             self._known[check] = facts
         return self._known[check]
 
@@ -95,12 +97,19 @@ class Explainer:
                 facts.error = f"This check could not be run: the reference fails it: {fault}"
 
     def _breach(self, check: Check, outline: Outline) -> Breach | None:
-        """A forbidden import costs all of a target's checks, and any other rule only its own."""
         for breach in outline.breaches:
             rule = self.trials.assignment.rules[breach.rule]
-            if breach.target == check.target and (rule.kind == "no_imports" or rule is check.rule):
+            is_binding = rule.forbids or rule is check.rule
+            if breach.target == check.target and is_binding and breach.is_certain:
                 return breach
         return None
+
+    def _note_doubt(self, facts: Facts) -> None:
+        breaches = (b for b in self.trials.outline.breaches if b.target == facts.check.target)
+        doubt = next((breach for breach in breaches if not breach.is_certain), None)
+        if doubt and not facts.problem:
+            where = doubt.frame.place
+            facts.unreadable = f"{where} may use a forbidden function, so a person will read it."
 
     def _preview(self, facts: Facts) -> None:
         """The self-check cannot say whether a typed value is right, but can if it is misshapen."""
@@ -146,6 +155,8 @@ class Explainer:
             facts.error = trial.table.error or "This check could not be run: it has no cases."
         elif deferred := next((p for p in trial.problems if p and p.deferred), None):
             facts.unreadable = deferred.message
+        elif facts.check.weigh:
+            self._weigh_score(facts, trial)
         elif facts.check.style == "property":
             self._weigh_property(facts, trial)
         elif not trial.passed:
@@ -158,6 +169,18 @@ class Explainer:
         following = self._follow_through.of(trial)
         facts.faulty_helpers, facts.verdict = following.faulty_helpers, following.verdict
         facts.is_doubtful = following.is_doubtful
+
+    def _weigh_score(self, facts: Facts, trial: Trial) -> None:
+        """A score that beats every constant guess is its own proof of an attempt (law 5)."""
+        facts.scored = _scored(trial)
+        if trial.passed:
+            return
+        self._follow(facts, trial)
+        if facts.verdict != "right":
+            self._explain(facts, trial)
+            on_solution = self._follow_through.of(trial).on_solution
+            if other := on_solution and _scored(on_solution):
+                facts.scored_on_solution = other.points
 
     def _weigh_property(self, facts: Facts, trial: Trial) -> None:
         """Unlike a comparison, a property may hold and still earn nothing (laws 2 and 5)."""
@@ -239,3 +262,15 @@ class Explainer:
             if reason := lack_behind(fault, self._runner):
                 facts.lacking, facts.library = reason, fault.library
                 return
+
+
+def _scored(trial: Trial) -> Scored | None:
+    """What the predictions of a score's trial earn, if it got any."""
+    for case, outcome in zip(trial.table.cases, trial.table.outcomes, strict=True):
+        # A failure holds the predictions only if they have a score.
+        problem = outcome.problem
+        has_score = not problem or (problem.actual is not None and not problem.is_misshapen)
+        if trial.check.weigh and has_score:
+            with suppress(Failure):
+                return trial.check.weigh(case.args, outcome.steps[-1].reply.value)
+    return None

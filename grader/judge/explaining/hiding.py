@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader.judge.explaining.trials import Trial, Trials
 from grader.judge.marking.facts import Facts
 from grader.judge.running.table import Outcome
-from grader.result import Item, Regions
+from grader.result import Evidence, Item, Regions
 from grader.rubric.targets import Target
 from grader.values.compare import digest
 from grader.values.failure import Failure, Problem, allowing
@@ -45,6 +45,13 @@ def own_part(problem: Problem, outcome: Outcome, trial: Trial, target: Target) -
         return Problem(failure.problem.message, failure.problem.name, failure.problem.actual)
     name, value = shown.popitem() if len(shown) == 1 else ("result", shown)
     return Problem(WRONG) if value is None else Problem(WRONG, name, value)
+
+
+def show_lines_only(item: Item, problem: Problem) -> None:
+    """A score's inputs are hidden too, and so is what the code printed when it had them."""
+    item.evidence = Evidence(frames=problem.fault.frames if problem.fault else [])
+    if item.status == "pending":
+        item.message = f"{item.message} {problem.message}"
 
 
 def conceal(item: Item, facts: Facts, trials: Trials) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.program import Breach, Fault
-from grader.rubric.checks import Check
+from grader.rubric.checks import Check, Scored
 from grader.rubric.edits import Mistake, Variant
 from grader.values.failure import Problem
 
@@ -63,4 +63,6 @@ class Facts(Struct, kw_only=True):
     is_doubtful: bool = False  # the verdict is "right", on evidence that may mislead
     diagnosis: Diagnosis | None = None
     sharing: Sharing | None = None
+    scored: Scored | None = None  # of a score, if the student's own predictions have one
+    scored_on_solution: float = 0.0  # the points that it reaches on the solution's helpers
     in_write_up: set[str] = set()  # the targets that a write-up may hold, if the code does not

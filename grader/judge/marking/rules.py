@@ -17,7 +17,10 @@ _FAULT_STATUS: dict[str, Status] = {
 
 
 def mark(facts: Facts) -> Item:
-    return next(item for rule in RULES if (item := rule(facts)))
+    item = next(item for rule in RULES if (item := rule(facts)))
+    if facts.scored:
+        item.measure = facts.scored.measure
+    return item
 
 
 def new_item(check: Check, status: Status, message: str = "") -> Item:
@@ -161,6 +164,22 @@ def undecided_caller_waits(facts: Facts) -> Item | None:
     return _left_to_a_person(facts) if facts.verdict == "unknown" else None
 
 
+def score_earns_its_points(facts: Facts) -> Item | None:
+    """A diagnosis gives its credit on the points that the scale does not give."""
+    own, most = facts.scored, facts.check.points
+    earned = max(own.points if own else 0.0, facts.scored_on_solution)
+    if not facts.problem:
+        return _item(facts, "passed", own.message) if own else None
+    if not earned:
+        return None
+    item = _failure(facts, "partial", facts.problem)
+    if not own or earned > own.points:
+        item.message += f" With the solution's helpers it earns {earned:g}, which is what counts."
+    credit = facts.diagnosis.credit if facts.diagnosis else 0.0
+    item.score = round(earned + credit * (most - earned), 6)
+    return item
+
+
 def diagnosis_gives_its_credit(facts: Facts) -> Item | None:
     if not (facts.problem and facts.diagnosis and facts.diagnosis.credit):
         return None
@@ -196,6 +215,7 @@ RULES: list[Callable[[Facts], Item | None]] = [
     doubtful_excuse_waits,
     helpers_mistake_costs_once,
     undecided_caller_waits,
+    score_earns_its_points,
     diagnosis_gives_its_credit,
     failure_earns_nothing,
     the_rest_passes,

@@ -46,6 +46,13 @@ def scope_of(node: ast.AST) -> Scope:
     return scope
 
 
+def attribute_name(node: ast.AST) -> str:
+    """`b` for `a.b` and for `getattr(a, "b")`; otherwise empty."""
+    if isinstance(node, ast.Call) and syntax.last_name(node.func) == "getattr" and node.args[1:]:
+        return _text(node.args[1])
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
 class Meanings:
     def __init__(self, files: Files, finder: Finder) -> None:
         self._files = files
@@ -69,8 +76,7 @@ class Meanings:
 
     def _fetched(self, call: ast.Call, source: Source, scope: Scope) -> list[Meaning]:
         """What `getattr`, `__import__` or `import_module` gives for a name that is written out."""
-        function = syntax.last_name(call.func)
-        if function == "getattr" and len(call.args) > 1 and (name := _text(call.args[1])):
+        if name := attribute_name(call):
             return self._attributes(self.of(call.args[0], source, scope), name)
         importers = ("builtins.__import__", "importlib.__import__", "importlib.import_module")
         if (name := _text(call.args[0])) and any(

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from grader.languages.python.loading import syntax
 from grader.languages.python.loading.files import Files
 from grader.languages.python.loading.finding import Finder
-from grader.languages.python.loading.meanings import Block, Meaning, Meanings, scope_of
+from grader.languages.python.loading.forbidden import ForbiddenFunction
+from grader.languages.python.loading.meanings import (
+    Block,
+    Meaning,
+    Meanings,
+    attribute_name,
+    scope_of,
+)
 from grader.languages.python.loading.outlining import methods
 from grader.program import Breach, Outline, Rule
 from grader.result import Frame
@@ -47,10 +55,10 @@ def examine(outline: Outline, rules: list[Rule], files: Files, finder: Finder) -
     for index, rule in enumerate(rules):
         check = getattr(checker, rule.kind)
         found = [
-            Breach(index, target, message, frame)
+            Breach(index, target, *breach)
             for target in rule.targets
             if (start := checker.start(target))
-            for message, frame in check(rule, target, start)
+            for breach in check(rule, target, start)
         ]
         outline.breaches += found
         if rule.kind == "no_imports" and not found:
@@ -117,6 +125,23 @@ class _Checker:
                         use.frame,
                     )
                     return
+
+    def no_calls(
+        self, rule: Rule, target: str, start: list[Block]
+    ) -> Iterator[tuple[str, Frame, bool]]:
+        """The first certain breach, or else every attribute that may be one."""
+        functions = list(map(ForbiddenFunction, rule.names))
+        others = self._answering_for_themselves(target, [t for t in rule.targets if "." not in t])
+        doubts = []
+        for use in self._reach(target, start, lambda code: code.node in others, state=True):
+            for function in functions:
+                message = f"{_who(target, use)} uses `{function.name}`, which the handout forbids."
+                if any(_is_function(meaning, function) for meaning in use.meanings):
+                    yield message, use.frame, True
+                    return
+                if function.may_be_attribute(attribute_name(use.node)) and _is_of_object(use):
+                    doubts.append((message, use.frame, False))
+        yield from doubts
 
     def no_loops(self, rule: Rule, target: str, start: list[Block]) -> Iterator[tuple[str, Frame]]:
         others = self._answering_for_themselves(target, [*self._finder.homes, *rule.targets])
@@ -293,6 +318,23 @@ def _loop(use: _Use) -> str | None:
 
 def _forbidden(dotted: str, rule: Rule) -> str | None:
     return next((name for name in rule.names if syntax.is_within(dotted, name)), None)
+
+
+def _is_function(meaning: Meaning, function: ForbiddenFunction) -> bool:
+    if isinstance(meaning, Block):
+        return meaning.source.given and f"{meaning.source.stem}.{meaning.name}" == function.name
+    return isinstance(meaning, str) and function.is_named(meaning)
+
+
+def _is_of_object(use: _Use) -> bool:
+    """Whether this attribute is that of something which reading cannot identify."""
+    node = use.node
+    if isinstance(node, ast.Attribute) and syntax.last_name(node.value) == "self":
+        return False
+    return not use.meanings or not all(
+        not isinstance(meaning, str) or meaning.rpartition(".")[0] in sys.modules
+        for meaning in use.meanings
+    )
 
 
 def _name(meaning: Meaning) -> str:
