@@ -1,0 +1,1 @@
+SEED = "d397a3f476ec614d427ed6def1802a5e"
