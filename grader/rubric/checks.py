@@ -48,6 +48,7 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
     public: bool = True  # runs in the students' self-check
     is_private: bool = False  # its author wrote `public=False`, so a kit has none of its code
     rule: Rule | None = None
+    shows_attempt: bool = False  # only an attempt can pass it, as with a comparison
     #: Of a score: takes the case's arguments and the result of its last call. Raises `Failure`.
     weigh: Callable[[tuple[Any, ...], Any], Scored] | None = None
 

@@ -11,6 +11,7 @@ from typing import Any
 from grader.errors import AssignmentError, UsageError
 from grader.rubric.assignment import Assignment
 from grader.rubric.edits import Convention, Misfit, Mistake, edited
+from grader.rubric.forbidden import require_real_names
 
 RUBRIC = "rubric.py"  # the checks, which the students' kit carries too
 MISTAKES = "mistakes.py"  # staff only: MISTAKES and CONVENTIONS
@@ -42,6 +43,10 @@ class Course:
                 raise AssignmentError(f"{folder / RUBRIC}: {name} cannot be handed out like that")
             if not (folder / name).is_file():
                 raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
+        try:
+            require_real_names(assignment.rules, assignment.given_files)
+        except AssignmentError as error:
+            raise AssignmentError(f"{folder / RUBRIC}: {error}") from None
         _add_staff_files(assignment)
         if data is not None:
             _replace_data(assignment, data)

@@ -127,7 +127,7 @@ class Explainer:
         own = [trials.of(c) for c in trials.assignment.checks if c.target == target and not c.rule]
         if own and all(trial.table.error for trial in own):
             facts.error = own[0].table.error
-        elif non_attempt := self._follow_through.non_attempt(target):
+        elif non_attempt := self._non_attempt(target):
             self._refuse(facts, non_attempt)
         elif facts.check.rule and (names := self._never_called(facts.check.rule.names, own)):
             message = f"`{target}` never reaches its call to {names}, which the handout requires."
@@ -184,7 +184,7 @@ class Explainer:
 
     def _weigh_property(self, facts: Facts, trial: Trial) -> None:
         """Unlike a comparison, a property may hold and still earn nothing (laws 2 and 5)."""
-        target, judged = facts.check.target, self._follow_through.non_attempt
+        target, judged = facts.check.target, self._non_attempt
         called, is_typed = self._follow_through.called(trial), self._targets[target].is_value
         non_attempts = sorted(filter(None, map(judged, called)), key=lambda each: not each.is_idle)
         if is_typed and non_attempts and non_attempts[0].is_idle:
@@ -238,7 +238,7 @@ class Explainer:
             facts.error = f"This check could not be run: the reference takes {seconds:.1f} s."
         # Any code can fail a demand, so only an attempt is said to have a particular mistake.
         found, target = self._diagnosis(trial), trial.check.target
-        facts.diagnosis = None if found and self._follow_through.non_attempt(target) else found
+        facts.diagnosis = None if found and self._non_attempt(target) else found
 
     def _diagnosis(self, trial: Trial) -> Diagnosis | None:
         """Under faulty helpers, a pattern in the output may be their doing, so it is not named."""
@@ -247,6 +247,14 @@ class Explainer:
             return own
         other = self._diagnoses.of(on_solution)
         return other if other and (other.mistake or other.credit) else None
+
+    def _non_attempt(self, target: str) -> NonAttempt | None:
+        """Trying a random function on other data can mislead, so better evidence comes first."""
+        checks = (c for c in self.trials.assignment.checks if c.target == target)
+        proofs = () if self.trials.absence(target) else (c for c in checks if c.shows_attempt)
+        if any(self.trials.of(check).passed for check in proofs):
+            return None
+        return self._follow_through.non_attempt(target)
 
     def _refuse(self, facts: Facts, non_attempt: NonAttempt | None) -> None:
         facts.non_attempt = non_attempt

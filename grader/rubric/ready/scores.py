@@ -98,8 +98,9 @@ def score(
     body.__doc__ = title or f"The {measured.name} on hidden data"
     limit = part._assignment.seconds if seconds is None else seconds
     part.holds(declared.name, recipe, points=points, cases=1, seconds=limit, public=public)(body)
-    checks[-1].weigh, checks[-1].public = weigh, False
-    checks[-1].is_rounded = not recipe.is_random
+    check = checks[-1]
+    check.weigh, check.public, check.shows_attempt = weigh, False, True
+    check.is_rounded = not recipe.is_random
 
 
 def _predictor(part: BasicPart, name: str) -> tuple[Target, str]:
