@@ -12,6 +12,7 @@ from grader.errors import AssignmentError, UsageError
 from grader.rubric.assignment import ORIGIN, Assignment
 from grader.rubric.completion import complete
 from grader.rubric.edits import Convention, Misfit, Mistake, edited
+from grader.rubric.forbidden import require_real_names
 from grader.rubric.solution import MARKING, MISTAKES, RUBRIC
 from grader.rubric.targets import Declaration
 
@@ -43,6 +44,10 @@ class Course:
                 raise AssignmentError(f"{folder / RUBRIC}: {name} cannot be handed out like that")
             if not (folder / name).is_file():
                 raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
+        try:
+            require_real_names(assignment.rules, assignment.given_files)
+        except AssignmentError as error:
+            raise AssignmentError(f"{folder / RUBRIC}: {error}") from None
         _add_staff_files(assignment)
         if data is not None:
             _replace_data(assignment, data)
