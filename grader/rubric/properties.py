@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from grader.values.compare import expect
-from grader.values.failure import Failure
-from grader.values.forms import Array, vector
+from grader.values.failure import Failure, require
+from grader.values.forms import Array, matrix, vector
 
 FINE_STEP = 1e-5  # seldom crosses a kink
 COARSE_STEP = 1e-2  # still shows in an objective that is computed in float32
@@ -22,11 +22,13 @@ def expect_gradient(
     point: Array,
     *,
     name: str = "gradient",
+    any_factor: bool = False,
 ) -> None:
     """`gradient` agrees with central differences around `point`, in every coordinate.
 
     `objectives` takes a list of points and gives the objective at each, so that they can go to the
-    worker in one batch. `part.gradient` does all this in one line.
+    worker in one batch. `part.gradient` does all this in one line. With `any_factor`, a multiple
+    of the gradient will do, even a negative one.
 
     Example:
         expect_gradient(student.grad(X, w), lambda ws: student.loss.each((X, v) for v in ws), w)
@@ -42,7 +44,16 @@ def expect_gradient(
         # An epsilon inside a logarithm moves the slopes in proportion to the largest of them.
         atol = 1e-3 * max(float(np.abs(slopes).max()), 1e-3) + noise
         message = "The gradient does not agree with finite differences of your own objective."
-        expect(gradient, slopes, message, name=name, rtol=1e-3, atol=atol)
+        if any_factor:
+            numbers = in_shape(gradient, name, point.shape)
+            factor = np.sum(numbers * slopes) / (np.sum(numbers**2) or 1)
+            # The directions may be a hundredth of a radian apart, or as far as the noise puts them.
+            slack = 0.014 * np.linalg.norm(slopes) + noise * np.sqrt(point.size)
+            is_along = np.linalg.norm(factor * numbers - slopes) <= slack
+            message = "It is no multiple of the gradient of your own objective."
+            require(is_along and np.any(slopes) == np.any(numbers), message)
+        else:
+            expect(gradient, slopes, message, name=name, rtol=1e-3, atol=atol)
 
     fine, _ = differences(FINE_STEP)
     try:
@@ -51,6 +62,14 @@ def expect_gradient(
         coarse, noise = differences(COARSE_STEP)
         # Where the two steps agree, the objective is precise and there is no noise to allow for.
         expect_slopes(coarse, min(noise, float(np.abs(fine - coarse).max())))
+
+
+def in_shape(value: Any, name: str, shape: tuple[int, ...]) -> Array:
+    """The value as an array of this shape. A vector may come in any of its spellings."""
+    size = int(np.prod(shape))
+    if size == max(shape, default=1):
+        return vector(value, name, size=size).reshape(shape)
+    return matrix(value, name, shape=shape)
 
 
 def shuffled(*arrays: Any) -> tuple[Any, ...]:

@@ -83,7 +83,8 @@ class SolutionSource:
             lines = [text.count("\n", 0, gap.start()) + 1 for gap in _GAP.finditer(text)]
             for name, node in self._nodes(file).items() if lines else ():
                 inside = range(node.lineno, (node.end_lineno or 0) + 1)
-                if isinstance(node, ast.FunctionDef) and any(line in inside for line in lines):
+                has_gap = isinstance(node, ast.FunctionDef) and any(n in inside for n in lines)
+                if has_gap and not self._is_given(Symbol(file, name)):
                     yield Symbol(file, name)
 
     def open_methods(self, owner: Symbol) -> Iterator[Symbol]:

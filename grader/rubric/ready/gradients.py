@@ -9,10 +9,11 @@ import numpy as np
 
 from grader.errors import AssignmentError, GraderError
 from grader.rubric.parts import BasicPart, Options
-from grader.rubric.properties import expect_gradient
+from grader.rubric.properties import expect_gradient, in_shape
 from grader.rubric.ready.arguments import (
     Names,
     argument_places,
+    listed,
     output_places,
     outputs_of,
     plain_function,
@@ -20,7 +21,8 @@ from grader.rubric.ready.arguments import (
 from grader.rubric.recipes import Recipe
 from grader.rubric.targets import Target
 from grader.values.compare import digest
-from grader.values.forms import Array, mapping, matrix, scalar, sequence, vector
+from grader.values.failure import require
+from grader.values.forms import Array, mapping, matrix, scalar, sequence
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,6 +44,8 @@ def gradient(
     forward: str | None = None,
     output: Names | None = None,
     objective: str | int = 0,
+    any_factor: bool = False,
+    depends_on: Names = (),
     name: str = "gradient",
     title: str = "",
     **options: Unpack[Options],
@@ -53,6 +57,10 @@ def gradient(
     a backward pass: `forward(*case)` gives `(out, cache)`, and `target(upstream, cache)` gives the
     gradients, by default for the first arguments. Where the outputs come in another order,
     `objective` and `output` name the objective and the gradients.
+
+    With `any_factor`, a multiple of a gradient will do. Where no other check fixes the objective,
+    a made-up one would agree with itself: `depends_on` names arguments that must then move the
+    gradient when 1 is added to them.
 
     Example:
         part.gradient("grad", examples, of="loss", wrt="w", points=2)
@@ -84,6 +92,10 @@ def gradient(
             "gradients. Choose among them with `output=`"
         )
 
+    if forward and listed(depends_on):
+        raise AssignmentError("`depends_on` is for a gradient that takes the arguments itself")
+    movers = argument_places(part, target, recipe, depends_on) if listed(depends_on) else []
+
     def agrees(student: Any, *case: Any) -> None:
         function, args, upstream = getattr(student, measured.name), case, None
         label = _label(measured, objective_at, f"the result of {measured.name}")
@@ -105,18 +117,28 @@ def gradient(
                 calls = ((*case[:place], value, *case[place + 1 :]) for value in values)
                 return list(map(measure, function.each(calls)))
 
-            _expect_slopes(gradients[at], objectives, case[place], _label(derived, at, "gradient"))
+            shown = _label(derived, at, "gradient")
+            _expect_slopes(gradients[at], objectives, case[place], shown, any_factor)
+        for argument, place in zip(listed(depends_on), movers, strict=True):
+            moved = getattr(student, target)(*case[:place], case[place] + 1, *case[place + 1 :])
+            pairs = ((gradients[at], outputs_of(derived, moved)[at]) for at in gradients_at)
+            is_constant = all(digest(_plain(a)) == digest(_plain(b)) for a, b in pairs)
+            require(not is_constant, f"The gradient should depend on `{argument}`.")
 
     own = "objective" if measured is derived else f"`{measured.name}`"
+    if any_factor:
+        title = title or "It is right apart from its sign or a common factor"
     title = title or f"It agrees with finite differences of your own {own}"
     part.holds(target, recipe, points=points, name=name, title=title, **options)(agrees)
 
 
-def _expect_slopes(gradient: Any, objectives: Objectives, argument: Any, name: str) -> None:
+def _expect_slopes(
+    gradient: Any, objectives: Objectives, argument: Any, name: str, any_factor: bool
+) -> None:
     """An argument that is a dict or a list of arrays has a gradient of the same layout."""
     is_list = isinstance(argument, list | tuple) and any(hasattr(e, "shape") for e in argument)
     if not (is_list or isinstance(argument, dict)):
-        _expect_slopes_of_array(_plain(gradient), objectives, argument, name)
+        _expect_slopes_of_array(_plain(gradient), objectives, argument, name, any_factor)
         return
     entries = dict(enumerate(argument)) if is_list else argument
     gradients: Any = (
@@ -130,11 +152,11 @@ def _expect_slopes(gradient: Any, objectives: Objectives, argument: Any, name: s
             changed = [entries | {key: value} for value in values]
             return objectives([type(argument)(c.values()) for c in changed] if is_list else changed)
 
-        _expect_slopes(gradients[key], of_entry, entry, f"{name}[{key!r}]")
+        _expect_slopes(gradients[key], of_entry, entry, f"{name}[{key!r}]", any_factor)
 
 
 def _expect_slopes_of_array(
-    gradient: Any, objectives: Objectives, argument: Any, name: str
+    gradient: Any, objectives: Objectives, argument: Any, name: str, any_factor: bool
 ) -> None:
     point = np.asarray(_plain(argument))
     if point.dtype.kind not in "iuf":
@@ -142,7 +164,11 @@ def _expect_slopes_of_array(
     point = point.astype(float)
     if point.size <= MOST_COORDINATES:
         expect_gradient(
-            gradient, lambda ps: objectives([_like(argument, p) for p in ps]), point, name=name
+            gradient,
+            lambda ps: objectives([_like(argument, p) for p in ps]),
+            point,
+            name=name,
+            any_factor=any_factor,
         )
         return
     # Each case has its own sample, and every sample has the two ends.
@@ -155,15 +181,12 @@ def _expect_slopes_of_array(
         moved.flat[sample] = entries
         return _like(argument, moved)
 
-    if point.size == max(point.shape):
-        numbers = vector(gradient, name, size=point.size)
-    else:
-        numbers = matrix(gradient, name, shape=point.shape)
     expect_gradient(
-        numbers.flat[sample],
+        in_shape(gradient, name, point.shape).flat[sample],
         lambda ps: objectives(list(map(whole, ps))),
         point.flat[sample],
         name=f"{name}, at {MOST_COORDINATES} of its entries",
+        any_factor=any_factor,
     )
 
 

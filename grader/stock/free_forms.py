@@ -1,0 +1,74 @@
+"""Answers that students may write in many forms, of which only the order or the sign counts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grader.judge.running.proxies import Code
+from grader.rubric.item_options import ItemOptions
+from grader.rubric.parts import BasicPart
+from grader.rubric.ready.arguments import argument_places
+from grader.rubric.recipes import Recipe
+from grader.values.forms import Array, scalar
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def ranks_alike(
+    part: BasicPart,
+    target: str,
+    recipe: Recipe,
+    *,
+    points: float,
+    over: str | int,
+    **options: Unpack[ItemOptions],
+) -> None:
+    """It orders some rivals as the solution does, so any rising function of the solution is right.
+
+    The recipe gives the rivals as the rows of the argument `over`.
+
+    Example:
+        ranks_alike(part, "loss_to_minimise", arrays(w="6 d", X="n d", y="n"), over="w", points=4)
+    """
+    (place,) = argument_places(part, target, recipe, over)
+
+    @part.compares(target, recipe, points=points, **options)
+    def ranks(code: Code, *case: Any) -> dict[str, Array]:
+        """It ranks rivals in the right order."""
+        values = _for_each_row(getattr(code, target), case, place)
+        return {
+            f"ranks of {len(values)} {over}, from the lowest": (values[:, None] > values).sum(1)
+        }
+
+
+def separates_alike(
+    part: BasicPart,
+    target: str,
+    recipe: Recipe,
+    *,
+    points: float,
+    over: str | int,
+    **options: Unpack[ItemOptions],
+) -> None:
+    """It changes sign where the solution does. Which side is positive is free.
+
+    The recipe gives points that keep clear of the boundary, as the rows of the argument `over`.
+
+    Example:
+        separates_alike(part, "boundary", weights_and_points, over="x", points=3)
+    """
+    (place,) = argument_places(part, target, recipe, over)
+
+    @part.compares(target, recipe, points=points, **options)
+    def separates(code: Code, *case: Any) -> dict[str, Array]:
+        """It changes sign where the predicted label changes."""
+        signs = np.sign(_for_each_row(getattr(code, target), case, place))
+        return {"on the first point's side (1) or the other (-1)": signs * signs[0]}
+
+
+def _for_each_row(function: Any, case: tuple[Any, ...], place: int) -> Array:
+    calls = ((*case[:place], row, *case[place + 1 :]) for row in case[place])
+    return np.array([scalar(value) for value in function.each(calls)])
