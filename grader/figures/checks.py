@@ -19,7 +19,11 @@ HUES = {20: "red", 45: "orange", 70: "yellow", 165: "green", 255: "blue", 330: "
 
 
 def series_of(plots: Sequence[Axes]) -> list[Series]:
-    """Everything that is drawn; fails if that is nothing."""
+    """Everything that is drawn; fails if that is nothing.
+
+    Example:
+        lines = [series for series in series_of(run.axes) if series.joined]
+    """
     drawn = [series for axes in plots for series in axes.series]
     require(drawn, "It draws nothing.")
     return drawn
@@ -28,7 +32,13 @@ def series_of(plots: Sequence[Axes]) -> list[Series]:
 def find_curve(
     plots: Sequence[Axes], name: str, y: Any, x: Any = None, *, rtol: float = 1e-3
 ) -> Series:
-    """The curve with these heights over a rising `x`, or over a count that starts at 0 or 1."""
+    """The curve with these heights over a rising `x`, or over a count that starts at 0 or 1.
+
+    It fails if there is none. `name` says in the message what the curve should show.
+
+    Example:
+        curve = find_curve(run.axes, "the test error", errors, x=[1, 3, 5])
+    """
     y = np.ravel(y).astype(float)
     tolerance = Tolerance(rtol)
     drawn = series_of(plots)
@@ -50,7 +60,11 @@ def find_curve(
 
 
 def shows_points(plots: Sequence[Axes], points: Array, colour: str | None = None) -> bool:
-    """Each row (x, y) of `points` is marked, in any order, and in this colour if one is named."""
+    """Each row (x, y) of `points` is marked, in any order, and in this colour if one is named.
+
+    Example:
+        require(shows_points(run.axes, X[y == 1], "red"), "Class 1 should be red.")
+    """
     marks = [
         np.column_stack([series.x, series.y])
         for series in series_of(plots)
@@ -63,7 +77,11 @@ def shows_points(plots: Sequence[Axes], points: Array, colour: str | None = None
 
 
 def find_boundary(plots: Sequence[Axes], weights: Any, *, within: float) -> Series | None:
-    """A line that stays `within` this distance of the one where weights . (1, x, y) is 0."""
+    """A line that stays `within` this distance of the one where weights . (1, x, y) is 0.
+
+    Example:
+        require(find_boundary(run.axes, w, within=0.1), "No line follows the boundary.")
+    """
     bias, across, up = np.ravel(weights) / np.hypot(*np.ravel(weights)[1:])
     for series in series_of(plots):
         if series.joined and len(series.x) == len(series.y) > 1:
@@ -75,7 +93,11 @@ def find_boundary(plots: Sequence[Axes], weights: Any, *, within: float) -> Seri
 
 
 def require_labels(plots: Sequence[Axes], *, title: bool = False) -> None:
-    """Every plot labels both of its axes, and has a title if that is asked for."""
+    """Every plot labels both of its axes, and has a title if that is asked for.
+
+    Example:
+        require_labels(student.plot_loss.run(losses).axes, title=True)
+    """
     series_of(plots)
     for axes in plots:
         require(axes.xlabel.strip(), "The horizontal axis has no label.")
@@ -84,13 +106,21 @@ def require_labels(plots: Sequence[Axes], *, title: bool = False) -> None:
 
 
 def require_legend(curves: Sequence[Series]) -> None:
-    """The legend tells these curves apart."""
+    """The legend tells these curves apart.
+
+    Example:
+        require_legend([find_curve(axes, "the loss", each) for each in (training, test)])
+    """
     labels = {curve.label.strip() for curve in curves} - {""}
     require(len(labels) == len(curves), "The legend should name each curve.")
 
 
 def colour_of(series: Series) -> str:
-    """The everyday name of its colour: navy and `tab:blue` are both "blue"."""
+    """The everyday name of its colour: navy and `tab:blue` are both "blue".
+
+    Example:
+        require(colour_of(curve) == "blue", "The training curve should be blue.")
+    """
     hue, saturation, value = colorsys.rgb_to_hsv(*np.clip(np.nan_to_num(series.colour), 0, 1))
     if value < 0.25:
         return "black"

@@ -12,7 +12,7 @@ from grader.result import Regions
 from grader.values.forms import Array, vector
 
 CELLS = (36, 24)  # across and up: few enough for a `predict` written with loops
-MARGIN = 0.08
+MARGIN = 0.08  # around the points, as a share of their range
 
 
 def show_regions(
@@ -23,10 +23,17 @@ def show_regions(
     *,
     points: Array,
     labels: Any,
-    class_names: Sequence[str],
-    axis_labels: tuple[str, str],
+    class_names: Sequence[str] = (),
+    axis_labels: tuple[str, str] = ("x1", "x2"),
 ) -> None:
-    """Show, with the current check's item, what both predict on a grid around the 2-D `points`."""
+    """Show, with the current check's item, what both predict on a grid around the 2-D `points`.
+
+    The classes are 0, 1, 2 and so on, and are called by their numbers unless they have names.
+
+    Example:
+        show_regions(student, "kNN", model.predict, staff_model.predict, points=X, labels=y)
+    """
+    class_names = class_names if len(class_names) else _numbered(labels)
     low = points.min(axis=0) - MARGIN * np.ptp(points, axis=0)
     high = points.max(axis=0) + MARGIN * np.ptp(points, axis=0)
     centres = [
@@ -51,3 +58,7 @@ def show_regions(
             points=[(x, y, int(label)) for (x, y), label in marks],
         )
     )
+
+
+def _numbered(labels: Any) -> list[str]:
+    return [f"Class {k}" for k in range(int(np.max(labels)) + 1)]
