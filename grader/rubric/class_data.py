@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from grader.errors import AssignmentError
 from grader.rubric.linear import with_bias
 from grader.rubric.recipes import assume
 from grader.values.forms import Array
@@ -173,7 +174,7 @@ def _unbalanced(rng: Generator, n: int, classes: int) -> Labels:
 def _cloud(rng: Generator, size: int) -> Array:
     """Points in the plane that are not close to a line."""
     if size < 3:
-        raise ValueError(f"a class needs 3 points or more to have a covariance, not {size}")
+        raise AssignmentError(f"a class needs 3 points or more to have a covariance, not {size}")
     points = rng.normal(size=(size, 2)) @ rng.uniform(-1.5, 1.5, (2, 2))
     while np.linalg.svd(points - points.mean(axis=0))[1].min() < 0.45 * np.sqrt(size):
         points = rng.normal(size=(size, 2))
