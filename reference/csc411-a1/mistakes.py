@@ -3,6 +3,7 @@
 import numpy as np
 
 from grader import Convention, Mistake
+from grader.rubric import mistakes
 
 LOGITS = "data @ weights[:-1] + weights[-1]"
 LIKELIHOODS = "targets * y + (1 - targets) * (1 - y)"
@@ -12,15 +13,6 @@ UNPENALISED = "    penalised = np"
 ROOT_GAINS = '0.420, "waiting": 0.020, "rude": 0.171'
 LATER_GAINS = '0.252, "rude": 0.918'
 
-NO_SECOND_TERM = "Examples with target 0 add nothing to your cross-entropy. What should they add?"
-BASE_TWO = "Your logarithms are in base 2. A negative log-likelihood has natural ones."
-AVERAGED = "You average over the examples. In this assignment the loss is their sum."
-SWAPPED = (
-    "Your loss treats y as the probability of target 0, and it is that of target 1. "
-    "A gradient check cannot notice this."
-)
-NO_HALF = "Your penalty is twice too large. Look again at the exponent of the Gaussian prior."
-NO_BIAS_PRIOR = "Your penalty includes the bias. The prior is on the other weights only."
 REMAINDER = "This is the entropy that is left after the split. The gain is how much has gone."
 
 CONVENTIONS = [
@@ -47,19 +39,11 @@ MISTAKES = [
         hint="This is the negative log-likelihood. What does the prior add to a posterior?",
         credit=0.4,
     ),
-    Mistake(
-        "negative_log_posterior",
-        "no-half",
-        change={"alpha / 2 * w @ w": "alpha * w @ w"},
-        hint=NO_HALF,
-        credit=0.7,
+    mistakes.penalty_doubled_in_loss(
+        "negative_log_posterior", {"alpha / 2 * w @ w": "alpha * w @ w"}, credit=0.7
     ),
-    Mistake(
-        "negative_log_posterior",
-        "alpha-as-variance",
-        change={"alpha / 2 * w @ w": "w @ w / (2 * alpha)"},
-        hint="You treat alpha as the prior's variance. It is the inverse of the variance.",
-        credit=0.6,
+    mistakes.precision_as_variance(
+        "negative_log_posterior", {"alpha / 2 * w @ w": "w @ w / (2 * alpha)"}, credit=0.6
     ),
     Mistake(
         "loss_gradient_w",
@@ -68,27 +52,14 @@ MISTAKES = [
         hint="The prior's term in the loss depends on w too.",
         credit=0.5,
     ),
-    Mistake(
-        "loss_gradient_w",
-        "errors-reversed",
-        change={"return X.T @ (sigmoid": "return -X.T @ (sigmoid"},
-        hint="The data's part has the sign of the log-likelihood, and the loss has its negative.",
-        credit=0.5,
+    mistakes.errors_reversed(
+        "loss_gradient_w", {"return X.T @ (sigmoid": "return -X.T @ (sigmoid"}
     ),
-    Mistake(
+    mistakes.bias_penalised(
         "loss_gradient_w0",
-        "bias-penalised",
-        change={"np.sum(sigmoid(X @ w + w0) - t)": "np.sum(sigmoid(X @ w + w0) - t) + alpha * w0"},
-        hint=NO_BIAS_PRIOR,
-        credit=0.5,
+        {"np.sum(sigmoid(X @ w + w0) - t)": "np.sum(sigmoid(X @ w + w0) - t) + alpha * w0"},
     ),
-    Mistake(
-        "descend_on_loss",
-        "ascent",
-        change={"w - eta": "w + eta", "w0 - eta": "w0 + eta"},
-        hint="These steps go uphill, and the loss is to be minimised.",
-        credit=0.4,
-    ),
+    mistakes.ascent("descend_on_loss", {"w - eta": "w + eta", "w0 - eta": "w0 + eta"}, credit=0.4),
     Mistake(
         "descend_on_loss",
         "one-after-the-other",
@@ -118,27 +89,9 @@ MISTAKES = [
         hint="You start from the entropy of all five customers. Which of them reach this split?",
         credit=0.5,
     ),
-    Mistake(
-        "run_knn",
-        "farthest",
-        change={"argsort(distances)": "argsort(-distances)"},
-        hint="These are the votes of the k farthest examples.",
-        credit=0.25,
-    ),
-    Mistake(
-        "run_knn",
-        "nearest-left-out",
-        change={"[:, :k]": "[:, 1 : k + 1]"},
-        hint="You skip the nearest example. A query is not in the training set, so it counts.",
-        credit=0.5,
-    ),
-    Mistake(
-        "run_knn",
-        "k-ignored",
-        change={"[:, :k]": "[:, :1]"},
-        hint="Only the nearest example votes, whatever k is.",
-        credit=0.25,
-    ),
+    mistakes.farthest("run_knn", {"argsort(distances)": "argsort(-distances)"}),
+    mistakes.nearest_left_out("run_knn", {"[:, :k]": "[:, 1 : k + 1]"}),
+    mistakes.k_ignored("run_knn", {"[:, :k]": "[:, :1]"}),
     Mistake(
         "run_knn",
         "share-for-label",
@@ -153,194 +106,61 @@ MISTAKES = [
         hint="You answer 1 only when every neighbour does. In Python 2, `/` rounds integers down.",
         credit=0.5,
     ),
-    Mistake(
-        "logistic_predict",
-        "no-sigmoid",
-        change={f"sigmoid({LOGITS})": LOGITS},
-        hint="These are logits, which can be any number. What turns a logit into a probability?",
-    ),
-    Mistake(
-        "logistic_predict",
-        "classes-swapped",
-        change={f"sigmoid({LOGITS})": f"1 - sigmoid({LOGITS})"},
-        hint="This is the probability of target 0, and y is that of target 1. "
-        "Check the sign in the exponent.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic_predict",
-        "bias-first",
-        change={LOGITS: "data @ weights[1:] + weights[0]"},
-        hint="You treat the first weight as the bias. In this assignment the bias is the last one.",
-        credit=0.5,
-    ),
-    Mistake(
+    mistakes.no_sigmoid("logistic_predict", {f"sigmoid({LOGITS})": LOGITS}),
+    mistakes.classes_swapped("logistic_predict", {f"sigmoid({LOGITS})": f"1 - sigmoid({LOGITS})"}),
+    mistakes.bias_first("logistic_predict", {LOGITS: "data @ weights[1:] + weights[0]"}),
+    mistakes.ones_column_expected(
         ["logistic_predict", "logistic", "logistic_pen"],
-        "ones-column-expected",
-        change={
+        {
             LOGITS: "data @ weights",
             "np.vstack([data.T @ errors, errors.sum()])": "data.T @ errors",
         },
         works_on=lambda weights, data, *rest: (weights, np.c_[data, np.ones(len(data))], *rest),
-        hint="Your code needs one weight for each column of `data`. But `data` has no column of "
-        "ones: `weights` has one more entry, the bias, and your code must allow for it.",
-        credit=0.25,
     ),
-    Mistake(
-        "logistic_predict",
-        "bias-left-out",
-        change={LOGITS: "data @ weights[:-1]"},
-        hint="The bias plays no part in your logits. Every example's logit includes it.",
-        credit=0.25,
-    ),
-    Mistake(
-        "evaluate",
-        "no-second-term",
-        change={LIKELIHOODS: "y**targets"},
-        hint=NO_SECOND_TERM,
-        credit=0.25,
-    ),
-    Mistake("evaluate", "log-base-2", change={"np.log(": "np.log2("}, hint=BASE_TWO, credit=0.5),
-    Mistake(
-        "evaluate", "mean-for-sum", change={"-np.sum(": "-np.mean("}, hint=AVERAGED, credit=0.5
-    ),
-    Mistake(
-        "evaluate",
-        "classes-swapped",
-        change={LIKELIHOODS: "targets * (1 - y) + (1 - targets) * y"},
-        hint=SWAPPED,
-        credit=0.25,
-    ),
-    Mistake(
-        "evaluate",
-        "percentage",
-        change={"np.mean((y > 0.5)": "100 * np.mean((y > 0.5)"},
-        hint="`frac_correct` is a fraction from 0 to 1, and you return a percentage.",
-        credit=0.5,
-    ),
-    Mistake(
+    mistakes.bias_left_out("logistic_predict", {LOGITS: "data @ weights[:-1]"}),
+    mistakes.no_second_term("evaluate", {LIKELIHOODS: "y**targets"}),
+    mistakes.log_base_2("evaluate", {"np.log(": "np.log2("}),
+    mistakes.mean_for_sum("evaluate", {"-np.sum(": "-np.mean("}),
+    mistakes.classes_swapped("evaluate", {LIKELIHOODS: "targets * (1 - y) + (1 - targets) * y"}),
+    mistakes.percentage("evaluate", {"np.mean((y > 0.5)": "100 * np.mean((y > 0.5)"}),
+    mistakes.no_second_term("logistic", {LOSS: "return -np.sum(targets * np.log(y)),"}),
+    mistakes.log_base_2("logistic", {LOSS: "return evaluate(targets, y)[0] / np.log(2),"}),
+    mistakes.mean_for_sum(
         "logistic",
-        "no-second-term",
-        change={LOSS: "return -np.sum(targets * np.log(y)),"},
-        hint=NO_SECOND_TERM,
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "log-base-2",
-        change={LOSS: "return evaluate(targets, y)[0] / np.log(2),"},
-        hint=BASE_TWO,
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "mean-for-sum",
-        change={
+        {
             LOSS: "return evaluate(targets, y)[0] / len(data),",
             "= y - targets": "= (y - targets) / len(data)",
         },
-        hint=AVERAGED,
-        credit=0.5,
     ),
-    Mistake(
+    mistakes.classes_swapped(
         "logistic",
-        "classes-swapped",
-        change={LOSS: "return evaluate(1 - targets, y)[0],", "= y - targets": "= y + targets - 1"},
-        hint=SWAPPED,
-        credit=0.25,
+        {LOSS: "return evaluate(1 - targets, y)[0],", "= y - targets": "= y + targets - 1"},
     ),
-    Mistake(
-        "logistic",
-        "errors-reversed",
-        change={"= y - targets": "= targets - y"},
-        hint="This is the gradient of the log-likelihood, and `f` is its negative. "
-        "Which comes first in the difference: the target or the probability?",
-        credit=0.5,
+    mistakes.errors_reversed("logistic", {"= y - targets": "= targets - y"}),
+    mistakes.bias_gradient_zero("logistic", {"errors.sum()": "0"}),
+    mistakes.bias_gradient_averaged("logistic", {"errors.sum()": "errors.mean()"}),
+    mistakes.bias_gradient_first(
+        "logistic", {"[data.T @ errors, errors.sum()]": "[errors.sum(), data.T @ errors]"}
     ),
-    Mistake(
-        "logistic",
-        "bias-gradient-zero",
-        change={"errors.sum()": "0"},
-        hint="The bias's entry of `df` is 0, but the bias does affect y.",
-        credit=0.25,
+    mistakes.penalty_subtracted(
+        "logistic_pen", {f"+ {PENALTY}": f"- {PENALTY}", "df + alpha": "df - alpha"}
     ),
-    Mistake(
-        "logistic",
-        "bias-gradient-averaged",
-        change={"errors.sum()": "errors.mean()"},
-        hint="The bias's entry of `df` is a mean over the examples, and the others are sums.",
-        credit=0.5,
+    mistakes.penalty_subtracted_in_gradient("logistic_pen", {"df + alpha": "df - alpha"}),
+    mistakes.bias_penalised(
+        "logistic_pen", {"np.vstack([weights[:-1], 0])": "weights"}, credit=0.6
     ),
-    Mistake(
-        "logistic",
-        "bias-gradient-first",
-        change={"[data.T @ errors, errors.sum()]": "[errors.sum(), data.T @ errors]"},
-        hint="The bias's entry comes first in your `df`. It belongs last, as in `weights`.",
-        credit=0.25,
+    mistakes.bias_penalised_in_loss(
+        "logistic_pen", {"np.sum(penalised**2)": "np.sum(weights**2)"}, credit=0.4
     ),
-    Mistake(
-        "logistic_pen",
-        "penalty-subtracted",
-        change={f"+ {PENALTY}": f"- {PENALTY}", "df + alpha": "df - alpha"},
-        hint="Your penalty rewards large weights. The loss has the negative of the log prior.",
-        credit=0.5,
+    mistakes.bias_penalised_in_gradient(
+        "logistic_pen", {"alpha * penalised": "alpha * weights"}, credit=0.4
     ),
-    Mistake(
-        "logistic_pen",
-        "penalty-subtracted-in-df",
-        change={"df + alpha": "df - alpha"},
-        hint="In `df` the penalty has the wrong sign, so descent would make the weights grow.",
-        credit=0.5,
+    mistakes.penalty_doubled_in_loss("logistic_pen", {PENALTY: "alpha * np.sum(penalised**2)"}),
+    mistakes.penalty_doubled(
+        "logistic_pen", {UNPENALISED: f"    alpha = 2 * alpha\n{UNPENALISED}"}
     ),
-    Mistake(
-        "logistic_pen",
-        "bias-penalised",
-        change={"np.vstack([weights[:-1], 0])": "weights"},
-        hint=NO_BIAS_PRIOR,
-        credit=0.6,
-    ),
-    Mistake(
-        "logistic_pen",
-        "bias-penalised-in-f",
-        change={"np.sum(penalised**2)": "np.sum(weights**2)"},
-        hint="The penalty in `f` includes the bias. The prior is on the other weights only.",
-        credit=0.4,
-    ),
-    Mistake(
-        "logistic_pen",
-        "bias-penalised-in-df",
-        change={"alpha * penalised": "alpha * weights"},
-        hint="The bias's entry of `df` has a penalty term, but the bias has no prior.",
-        credit=0.4,
-    ),
-    Mistake(
-        "logistic_pen",
-        "no-half",
-        change={PENALTY: "alpha * np.sum(penalised**2)"},
-        hint=NO_HALF,
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic_pen",
-        "no-half-in-either",
-        change={UNPENALISED: f"    alpha = 2 * alpha\n{UNPENALISED}"},
-        hint=NO_HALF,
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic_pen",
-        "penalty-not-in-df",
-        change={" + alpha * penalised": ""},
-        hint="`f` has the penalty and `df` does not. `df` is the gradient of all of `f`.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic_pen",
-        "penalty-not-in-f",
-        change={f" + {PENALTY}": ""},
-        hint="`df` has the penalty and `f` does not. `f` is the whole loss.",
-        credit=0.25,
-    ),
+    mistakes.penalty_not_in_gradient("logistic_pen", {" + alpha * penalised": ""}),
+    mistakes.penalty_not_in_loss("logistic_pen", {f" + {PENALTY}": ""}),
     Mistake(
         "logistic_pen",
         "switch-for-alpha",
@@ -348,34 +168,16 @@ MISTAKES = [
         hint='Your alpha is always 1. It is "weight_decay"; "weight_regularization" is a switch.',
         credit=0.5,
     ),
-    Mistake(
-        "logistic_pen",
-        "alpha-as-variance",
-        change={UNPENALISED: f"    alpha = 1 / alpha\n{UNPENALISED}"},
-        hint="You treat alpha as the prior's variance. It is the inverse of the variance.",
-        credit=0.5,
+    mistakes.precision_as_variance(
+        "logistic_pen", {UNPENALISED: f"    alpha = 1 / alpha\n{UNPENALISED}"}
     ),
-    Mistake(
-        "logistic_pen",
-        "mean-for-sum",
-        change={UNPENALISED: f"    f, df = f / len(data), df / len(data)\n{UNPENALISED}"},
-        hint=AVERAGED,
-        credit=0.5,
+    mistakes.mean_for_sum(
+        "logistic_pen", {UNPENALISED: f"    f, df = f / len(data), df / len(data)\n{UNPENALISED}"}
     ),
-    Mistake(
-        "run_logistic_regression",
-        "trains-on-validation",
-        change={"else load_train()": "else load_valid()"},
-        hint="Results on the validation set say something about new examples only if its own "
-        "examples play no part in the gradient.",
+    mistakes.trains_on_validation(
+        "run_logistic_regression", {"else load_train()": "else load_valid()"}
     ),
-    Mistake(
-        "run_logistic_regression",
-        "ascent",
-        change={"weights - hyper": "weights + hyper"},
-        hint="The gradient points to where the loss rises fastest, and it is to be minimised.",
-        credit=0.25,
-    ),
+    mistakes.ascent("run_logistic_regression", {"weights - hyper": "weights + hyper"}),
     Mistake(
         "run_logistic_regression",
         "not-divided-by-n",

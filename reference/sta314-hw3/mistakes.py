@@ -3,6 +3,7 @@
 import numpy as np
 
 from grader import Mistake
+from grader.rubric import mistakes
 
 LOGITS = "data @ weights[:-1] + weights[-1]"
 LIKELIHOODS = "targets * y + (1 - targets) * (1 - y)"
@@ -13,240 +14,62 @@ EUCLIDEAN = "[([1, 2], (0, 0)), ([3], (4, 0))]"
 FIRST_SCALED = "[([1, 3], (2, 0.5)), ([2], (0, -1))]"
 SECOND_SCALED = "[([2, 3], (2, -0.5)), ([1], (0, 1))]"
 
-NO_SECOND_TERM = "Examples with target 0 add nothing to your cross-entropy. What should they add?"
-BASE_TWO = "Your logarithms are in base 2. The handout's are natural."
-SUMMED = "You sum over the examples. In this homework the cross-entropy is their mean."
-SWAPPED = (
-    "Your loss treats y as the probability of target 0, and it is that of target 1. "
-    "A gradient check cannot notice this."
-)
-
 MISTAKES = [
-    Mistake(
-        "logistic_predict",
-        "no-sigmoid",
-        change={f"sigmoid({LOGITS})": LOGITS},
-        hint="These are logits, which can be any number. What turns a logit into a probability?",
-    ),
-    Mistake(
-        "logistic_predict",
-        "classes-swapped",
-        change={f"sigmoid({LOGITS})": f"1 - sigmoid({LOGITS})"},
-        hint="This is the probability of target 0, and y is that of target 1. "
-        "Check the sign in the exponent.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic_predict",
-        "bias-first",
-        change={LOGITS: "data @ weights[1:] + weights[0]"},
-        hint="You treat the first weight as the bias. In this homework the bias is the last one.",
-        credit=0.5,
-    ),
-    Mistake(
+    mistakes.no_sigmoid("logistic_predict", {f"sigmoid({LOGITS})": LOGITS}),
+    mistakes.classes_swapped("logistic_predict", {f"sigmoid({LOGITS})": f"1 - sigmoid({LOGITS})"}),
+    mistakes.bias_first("logistic_predict", {LOGITS: "data @ weights[1:] + weights[0]"}),
+    mistakes.ones_column_expected(
         ["logistic_predict", "logistic"],
-        "ones-column-expected",
-        change={
+        {
             LOGITS: "data @ weights",
             "np.vstack([data.T @ errors, errors.sum()])": "data.T @ errors",
         },
         works_on=lambda weights, data, *rest: (weights, np.c_[data, np.ones(len(data))], *rest),
-        hint="Your code needs one weight for each column of `data`. But `data` has no column of "
-        "ones: `weights` has one more entry, the bias, and your code must allow for it.",
-        credit=0.25,
     ),
-    Mistake(
-        "logistic_predict",
-        "bias-left-out",
-        change={LOGITS: "data @ weights[:-1]"},
-        hint="The bias plays no part in your logits. Every example's logit includes it.",
-        credit=0.25,
+    mistakes.bias_left_out("logistic_predict", {LOGITS: "data @ weights[:-1]"}),
+    mistakes.no_second_term("evaluate", {LIKELIHOODS: "y**targets"}),
+    mistakes.log_base_2("evaluate", {"np.log(": "np.log2("}),
+    mistakes.sum_for_mean("evaluate", {"-np.mean(": "-np.sum("}),
+    mistakes.classes_swapped("evaluate", {LIKELIHOODS: "targets * (1 - y) + (1 - targets) * y"}),
+    mistakes.percentage("evaluate", {"np.mean((y > 0.5)": "100 * np.mean((y > 0.5)"}),
+    mistakes.error_rate("evaluate", {"== targets": "!= targets"}),
+    mistakes.penalty_subtracted(
+        "logistic", {f"+ {PENALTY}": f"- {PENALTY}", "+ lam * penalised": "- lam * penalised"}
     ),
-    Mistake(
-        "evaluate",
-        "no-second-term",
-        change={LIKELIHOODS: "y**targets"},
-        hint=NO_SECOND_TERM,
-        credit=0.25,
+    mistakes.penalty_subtracted_in_gradient("logistic", {"+ lam * penalised": "- lam * penalised"}),
+    mistakes.bias_penalised("logistic", {"np.vstack([weights[:-1], 0])": "weights"}),
+    mistakes.bias_penalised_in_loss("logistic", {"np.sum(penalised**2)": "np.sum(weights**2)"}),
+    mistakes.bias_penalised_in_gradient("logistic", {"+ lam * penalised": "+ lam * weights"}),
+    mistakes.penalty_doubled_in_loss("logistic", {"lam / 2 *": "lam *"}),
+    mistakes.penalty_doubled(
+        "logistic", {"lam / 2 *": "lam *", "+ lam * penalised": "+ 2 * lam * penalised"}
     ),
-    Mistake("evaluate", "log-base-2", change={"np.log(": "np.log2("}, hint=BASE_TWO, credit=0.5),
-    Mistake("evaluate", "sum-for-mean", change={"-np.mean(": "-np.sum("}, hint=SUMMED, credit=0.5),
-    Mistake(
-        "evaluate",
-        "classes-swapped",
-        change={LIKELIHOODS: "targets * (1 - y) + (1 - targets) * y"},
-        hint=SWAPPED,
-        credit=0.25,
+    mistakes.penalty_not_in_gradient("logistic", {" + lam * penalised": ""}),
+    mistakes.penalty_not_in_loss("logistic", {f" + {PENALTY}": ""}),
+    mistakes.no_penalty(
+        "logistic", {'hyperparameters["weight_regularization"]\n    pen': "0\n    pen"}
     ),
-    Mistake(
-        "evaluate",
-        "percentage",
-        change={"np.mean((y > 0.5)": "100 * np.mean((y > 0.5)"},
-        hint="`frac_correct` is a fraction from 0 to 1, and you return a percentage.",
-        credit=0.5,
+    mistakes.penalty_averaged(
+        "logistic", {"    penalised = ": "    lam = lam / len(data)\n    penalised = "}
     ),
-    Mistake(
-        "evaluate",
-        "error-rate",
-        change={"== targets": "!= targets"},
-        hint="This is the share of examples that are classified wrongly.",
-        credit=0.25,
-    ),
-    Mistake(
+    mistakes.no_second_term("logistic", {LOSS: "-np.mean(targets * np.log(y)) + lam"}),
+    mistakes.log_base_2("logistic", {LOSS: "evaluate(targets, y)[0] / np.log(2) + lam"}),
+    mistakes.sum_for_mean("logistic", {LOSS: f"len(data) * {LOSS}", ERRORS: "y - targets"}),
+    mistakes.sum_for_mean_in_gradient("logistic", {ERRORS: "y - targets"}),
+    mistakes.classes_swapped(
         "logistic",
-        "penalty-subtracted",
-        change={f"+ {PENALTY}": f"- {PENALTY}", "+ lam * penalised": "- lam * penalised"},
-        hint="Your penalty rewards large weights. It should make the loss larger.",
-        credit=0.5,
+        {LOSS: LOSS.replace("targets", "1 - targets"), "(y - targets)": "(y + targets - 1)"},
     ),
-    Mistake(
-        "logistic",
-        "penalty-subtracted-in-df",
-        change={"+ lam * penalised": "- lam * penalised"},
-        hint="In `df` the penalty has the wrong sign, so descent would make the weights grow.",
-        credit=0.5,
+    mistakes.errors_reversed("logistic", {"(y - targets)": "(targets - y)"}, credit=0.25),
+    mistakes.bias_gradient_zero("logistic", {"errors.sum()": "0"}),
+    mistakes.bias_gradient_summed("logistic", {"errors.sum()": "np.sum(y - targets)"}),
+    mistakes.bias_gradient_first(
+        "logistic", {"[data.T @ errors, errors.sum()]": "[errors.sum(), data.T @ errors]"}
     ),
-    Mistake(
-        "logistic",
-        "bias-penalised",
-        change={"np.vstack([weights[:-1], 0])": "weights"},
-        hint="Your penalty includes the bias. The handout penalises only the other weights.",
-        credit=0.5,
+    mistakes.trains_on_validation(
+        "run_logistic_regression", {"else load_train()": "else load_valid()"}
     ),
-    Mistake(
-        "logistic",
-        "bias-penalised-in-f",
-        change={"np.sum(penalised**2)": "np.sum(weights**2)"},
-        hint="The penalty in `f` includes the bias. The handout penalises only the other weights.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "bias-penalised-in-df",
-        change={"+ lam * penalised": "+ lam * weights"},
-        hint="The bias's entry of `df` has a penalty term, but the bias is not penalised.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "no-half",
-        change={"lam / 2 *": "lam *"},
-        hint="The penalty in `f` is twice the handout's. Look again at its factor.",
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "no-half-in-either",
-        change={"lam / 2 *": "lam *", "+ lam * penalised": "+ 2 * lam * penalised"},
-        hint="Your penalty is twice the handout's, in `f` and in `df`. Look again at its factor.",
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "penalty-not-in-df",
-        change={" + lam * penalised": ""},
-        hint="`f` has the penalty and `df` does not. `df` is the gradient of all of `f`.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "penalty-not-in-f",
-        change={f" + {PENALTY}": ""},
-        hint="`df` has the penalty and `f` does not. `f` is the whole loss.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "no-penalty",
-        change={'hyperparameters["weight_regularization"]\n    pen': "0\n    pen"},
-        hint="Lambda has no effect on your loss or its gradient. The handout's loss has two terms.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "penalty-averaged",
-        change={"    penalised = ": "    lam = lam / len(data)\n    penalised = "},
-        hint="You divide the penalty by N too. Only the cross-entropy is averaged.",
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "no-second-term",
-        change={LOSS: "-np.mean(targets * np.log(y)) + lam"},
-        hint=NO_SECOND_TERM,
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "log-base-2",
-        change={LOSS: "evaluate(targets, y)[0] / np.log(2) + lam"},
-        hint=BASE_TWO,
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "sum-for-mean",
-        change={LOSS: f"len(data) * {LOSS}", ERRORS: "y - targets"},
-        hint=SUMMED,
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "sum-for-mean-in-df",
-        change={ERRORS: "y - targets"},
-        hint="`df` sums over the examples. The loss is a mean, so its gradient is a mean too.",
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "classes-swapped",
-        change={LOSS: LOSS.replace("targets", "1 - targets"), "(y - targets)": "(y + targets - 1)"},
-        hint=SWAPPED,
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "errors-reversed",
-        change={"(y - targets)": "(targets - y)"},
-        hint="The cross-entropy's part of `df` points downhill. "
-        "Which comes first in the difference: the target or the probability?",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "bias-gradient-zero",
-        change={"errors.sum()": "0"},
-        hint="The bias's entry of `df` is 0. The bias has no penalty, but it does affect y.",
-        credit=0.25,
-    ),
-    Mistake(
-        "logistic",
-        "bias-gradient-summed",
-        change={"errors.sum()": "np.sum(y - targets)"},
-        hint="The bias's entry of `df` is a sum over the examples, and the others are means.",
-        credit=0.5,
-    ),
-    Mistake(
-        "logistic",
-        "bias-gradient-first",
-        change={"[data.T @ errors, errors.sum()]": "[errors.sum(), data.T @ errors]"},
-        hint="The bias's entry comes first in your `df`. It belongs last, as in `weights`.",
-        credit=0.25,
-    ),
-    Mistake(
-        "run_logistic_regression",
-        "trains-on-validation",
-        change={"else load_train()": "else load_valid()"},
-        hint="Results on the validation set say something about new examples only if its own "
-        "examples play no part in the gradient.",
-    ),
-    Mistake(
-        "run_logistic_regression",
-        "ascent",
-        change={"weights - hyper": "weights + hyper"},
-        hint="The gradient points to where the loss rises fastest, and it is to be minimised.",
-        credit=0.25,
-    ),
+    mistakes.ascent("run_logistic_regression", {"weights - hyper": "weights + hyper"}),
     Mistake(
         "TWO_MEANS_OPTIMA",
         "stationary-for-optimal",
