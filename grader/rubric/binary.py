@@ -2,33 +2,54 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grader.rubric.properties import expect_gradient, shuffled
-from grader.rubric.recipes import LARGE, assume, recipe
+from grader.errors import AssignmentError
+from grader.rubric.item_options import ItemOptions
+from grader.rubric.parts import BasicPart
+from grader.rubric.properties import expect_gradient, expect_row_by_row, shuffled
+from grader.rubric.recipes import LARGE, Recipe, assume, recipe
 from grader.values.compare import expect
 from grader.values.forms import Array
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+#: The usual numbers of examples and of features, as in `@recipe(**binary.SIZES)`.
 SIZES = {"n": range(3, 25), "d": range(2, 14)}
 
 
 def labels(rng: np.random.Generator, n: int) -> Array:
-    """A column with both labels, in unequal numbers."""
+    """A column with both labels, in unequal numbers.
+
+    Example:
+        targets = binary.labels(rng, n)
+    """
     targets = (rng.random((n, 1)) < 0.65).astype(float)
     assume(0 < targets.sum() < n and 2 * targets.sum() != n)
     return targets
 
 
 def features(rng: np.random.Generator, n: int, d: int) -> Array:
-    """Normal numbers. A large table has few different ones, so that it packs small in a kit."""
+    """Normal numbers. A large table has few different ones, so that it packs small in a kit.
+
+    Example:
+        X = binary.features(rng, n, d)
+    """
     data = rng.normal(size=(n, d))
     return np.round(2 * data) / 2 if data.size > LARGE else data
 
 
 def weights_and_data(rng: np.random.Generator, n: int, d: int) -> tuple[Array, Array]:
-    """A bias well away from zero, and logits of moderate size, never zero."""
+    """A bias well away from zero, and logits of moderate size, never zero.
+
+    Example:
+        weights, X = binary.weights_and_data(rng, n, d)
+    """
     data = features(rng, n, d)
     weights = rng.normal(scale=0.8 / np.sqrt(d), size=(d + 1, 1))
     weights[-1] = rng.uniform(0.3, 1) * (-1) ** n
@@ -40,9 +61,50 @@ def weights_and_data(rng: np.random.Generator, n: int, d: int) -> tuple[Array, A
         data[unsuitable] = rng.normal(size=(unsuitable.sum(), d))
 
 
+def examples(**handout: int) -> Recipe:
+    """A recipe of `(weights, data)`. The keywords are the handout's `n` and `d`.
+
+    Example:
+        part.matches("predict", binary.examples(d=784), points=2)
+    """
+
+    def examples(rng: np.random.Generator, n: int, d: int) -> tuple[Array, Array]:
+        return weights_and_data(rng, n, d)
+
+    return Recipe(examples, SIZES, handout)
+
+
+def problems(settings: Mapping[str, Any], **handout: int) -> Recipe:
+    """A recipe of `(weights, data, targets, settings)`. A setting that is a list is a choice.
+
+    The keywords are the handout's `n` and `d`.
+
+    Example:
+        part.matches("cost", binary.problems({"decay": [0.5, 0.0, 2.0]}, d=784), points=4)
+    """
+    if not isinstance(settings, Mapping):
+        raise AssignmentError('the settings should be a dict, as in `{"decay": [0.5, 2.0]}`')
+    choices = {key: values for key, values in settings.items() if isinstance(values, list)}
+
+    def problems(rng: np.random.Generator, n: int, d: int, **chosen: Any) -> tuple[Any, ...]:
+        return *weights_and_data(rng, n, d), labels(rng, n), {**settings, **chosen}
+
+    try:
+        names = ["rng", *SIZES, *choices]
+        signature = Signature([Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in names])
+    except (TypeError, ValueError) as error:
+        raise AssignmentError(f"a setting with a list of values needs a name: {error}") from None
+    problems.__signature__ = signature  # type: ignore[attr-defined]
+    return Recipe(problems, SIZES | choices, handout)
+
+
 @recipe(n=range(3, 40))
 def predictions(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-    """Labels, and probabilities that keep clear of 0, a half and 1."""
+    """Labels, and probabilities that keep clear of 0, a half and 1.
+
+    Example:
+        part.matches("cross_entropy", binary.predictions, points=2)
+    """
     y = rng.uniform(0.06, 0.94, (n, 1))
     assume(np.abs(y - 0.5).min() > 0.005)
     return labels(rng, n), y
@@ -50,11 +112,50 @@ def predictions(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
 
 @recipe()
 def huge_logits() -> tuple[Array, Array]:
+    """Weights and data whose logits overflow a plain `exp`.
+
+    Example:
+        hw.advise_on_overflow("predict", binary.huge_logits)
+    """
     return np.array([[1.0], [0.5]]), np.array([[900.0], [-900.0]])
 
 
+def is_row_by_row(
+    part: BasicPart, target: str, recipe: Recipe, *, points: float, **options: Unpack[ItemOptions]
+) -> None:
+    """Check that each prediction depends on its own row of the last argument alone.
+
+    Example:
+        binary.is_row_by_row(part, "predict", binary.examples(), points=1)
+    """
+
+    @part.holds(target, recipe, points=points, **options)
+    def is_row_by_row(student: Any, *case: Any) -> None:
+        """An example's prediction depends on that example alone."""
+        expect_row_by_row(lambda rows: getattr(student, target)(*case[:-1], rows), case[-1])
+
+
+def treats_examples_alike(
+    part: BasicPart, target: str, *, points: float, **options: Unpack[ItemOptions]
+) -> None:
+    """Check `target(targets, probabilities)` with `expect_examples_alike`.
+
+    Example:
+        binary.treats_examples_alike(part, "cross_entropy", points=1)
+    """
+
+    @part.holds(target, predictions, points=points, **options)
+    def treats_examples_alike(student: Any, targets: Array, y: Array) -> None:
+        """Neither the order of the examples nor which class is called 1 matters."""
+        expect_examples_alike(getattr(student, target), targets, y)
+
+
 def expect_examples_alike(score: Any, targets: Array, y: Array) -> None:
-    """`score(targets, y)` depends neither on the rows' order nor on which class is called 1."""
+    """`score(targets, y)` depends neither on the rows' order nor on which class is called 1.
+
+    Example:
+        binary.expect_examples_alike(student.evaluate, targets, y)
+    """
     before, reordered, renamed = score.each(
         [(targets, y), shuffled(targets, y), (1 - targets, 1 - y)]
     )
@@ -63,7 +164,11 @@ def expect_examples_alike(score: Any, targets: Array, y: Array) -> None:
 
 
 def expect_own_gradient(objective: Any, weights: Array, *rest: Any) -> None:
-    """`objective(weights, *rest)` gives a loss first, and the gradient of that loss second."""
+    """`objective(weights, *rest)` gives a loss first, and the gradient of that loss second.
+
+    Example:
+        binary.expect_own_gradient(student.cost, weights, X, targets)
+    """
 
     def losses(points: list[Array]) -> list[float]:
         return [loss for loss, *_ in objective.each((w, *rest) for w in points)]

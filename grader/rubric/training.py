@@ -28,7 +28,12 @@ ROUNDING = 0.006  # of a number that is typed to two decimal places
 
 
 class Iterate(Struct):
-    """A watched call `objective(weights, data, targets, settings) -> (loss, gradient, ...)`."""
+    """A watched call `objective(weights, data, targets, settings) -> (loss, gradient, ...)`.
+
+    Example:
+        step = find_descent(run.calls_to("cost"), "cost").steps[0]
+        require(step.rate > 0, "The steps go uphill.")
+    """
 
     weights: Array
     data: Array
@@ -39,7 +44,11 @@ class Iterate(Struct):
     rate: float = 0.0  # of the step against this gradient: negative if uphill, 0 if none was seen
 
     def is_on(self, data: Array, targets: Array) -> bool:
-        """These are its examples, in any order."""
+        """These are its examples, in any order.
+
+        Example:
+            require(not step.is_on(X_test, y_test), "It trains on the test set.")
+        """
         if self.data.shape != data.shape:
             return False
         own, other = (
@@ -50,13 +59,23 @@ class Iterate(Struct):
 
 
 class Descent(Struct):
+    """The steps of gradient descent that a run was seen to take.
+
+    Example:
+        weights = find_descent(run.calls_to("cost"), "cost").ends[-1]
+    """
+
     steps: list[Iterate]  # of a long run, the first and the last ones
     # Where it may have ended: the last call may be for a step, or only for the final loss.
     ends: list[Array]
 
     @property
     def runs(self) -> list[list[Iterate]]:
-        """The steps, parted wherever one does not start where the one before it ended."""
+        """The steps, parted wherever one does not start where the one before it ended.
+
+        Example:
+            longest = max(descent.runs, key=len)
+        """
         runs = [self.steps[:1]]
         for step, following in pairwise(self.steps):
             if not math.isclose(_rate(step, following), step.rate, rel_tol=1e-3):
@@ -67,7 +86,12 @@ class Descent(Struct):
 
 @contextmanager
 def left_to_a_person(when: object = True) -> Iterator[None]:
-    """For demands that right work need not meet: `when` holds, one that is not met is deferred."""
+    """For demands that right work need not meet. If `when` is true, an unmet one is deferred.
+
+    Example:
+        with left_to_a_person():
+            require(len(losses) > 50, "It stops early.")
+    """
     try:
         yield
     except Failure as failure:
@@ -80,6 +104,10 @@ def find_descent(calls: Sequence[Watched], name: str) -> Descent:
     """The steps among the calls to the objective `name`. Gradient checks and the like drop out.
 
     Training in another way, as with momentum or with a gradient of its own, is left to a person.
+
+    Example:
+        run = student.train.run(settings, watch=["cost"])
+        descent = find_descent(run.calls_to("cost"), "cost")
     """
     if not calls:
         defer(f"It does not call `{name}`, so a person will read how it trains.")
@@ -110,6 +138,9 @@ def find_loss_curves(
     """A plot of one of the runs, and its training and its validation curve.
 
     They show `loss(weights, data, targets)` at each step, as it is or per example.
+
+    Example:
+        axes, training, _ = find_loss_curves(run.axes, descent, student.loss, (X_valid, y_valid))
     """
     for steps in (run[-TRACED:] for run in descent.runs if len(run) >= TRACED):
         sets = (steps[0].data, steps[0].targets), validation
@@ -125,7 +156,13 @@ def find_loss_curves(
 
 
 def require_effect(loss: Callable[[Array], float], start: Array, end: Array) -> None:
-    """Constant code agrees with itself, as does an untrained model: neither has results."""
+    """Training from `start` to `end` changes `loss(weights)` by more than 2%.
+
+    Constant code agrees with itself, as does an untrained model: neither has results.
+
+    Example:
+        require_effect(lambda w: student.loss(w, X, y), 0 * weights, weights)
+    """
     before, after = loss(start), loss(end)
     message = "Training hardly changes the loss. Try another learning rate, or more iterations."
     require(abs(after - before) > 0.02 * abs(before), message)
@@ -143,6 +180,9 @@ def expect_reported(
     """`reported` is `measure(weights)` for one of the student's `fits`, give or take rounding.
 
     If `refit()` gives other weights, the start is random, and their spread is allowed for.
+
+    Example:
+        expect_reported(student.LOSS, loss, [train()], train, "This is not yours.", name="LOSS")
     """
     seen = [measure(fit) for fit in fits]
     if any(np.allclose(reported, result, rtol=0.02, atol=ROUNDING) for result in seen):
@@ -166,7 +206,11 @@ def expect_best(
     refit: Callable[[], Sequence[Array]],
     message: str,
 ) -> None:
-    """Of the rival `fits`, the chosen one has the lowest loss or error, which `score` gives."""
+    """Of the rival `fits`, the chosen one has the lowest loss or error, which `score` gives.
+
+    Example:
+        expect_best(RATES.index(student.RATE), score, fit_all(), fit_all, "Another does better.")
+    """
 
     def shortfall(rivals: Sequence[Array]) -> float:
         losses, errors = np.transpose([score(weights) for weights in rivals])
@@ -176,7 +220,11 @@ def expect_best(
 
 
 def require_training_label(curve: Series) -> None:
-    """The legend does not call the training set's curve by a held-out set's name."""
+    """The legend does not call the training set's curve by a held-out set's name.
+
+    Example:
+        require_training_label(find_curve(run.axes, "the training loss", losses))
+    """
     label = curve.label.casefold()
     is_misnamed = "train" not in label and re.search(r"\b(val|test)", label)
     require(not is_misnamed, "The legend gives the training set's curve the other set's name.")
