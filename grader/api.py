@@ -9,10 +9,11 @@ from grader.figures.checks import (
     series_of,
     shows_points,
 )
-from grader.judge.running.proxies import shared
+from grader.judge.running.proxies import Code, Handle, shared
 from grader.judge.running.regions import show_regions
 from grader.late import Late
 from grader.rubric.assignment import Assignment
+from grader.rubric.drivers import driver
 from grader.rubric.edits import Convention, Mistake
 from grader.rubric.properties import expect_gradient, expect_row_by_row, shuffled
 from grader.rubric.recipes import assume, recipe
@@ -31,6 +32,7 @@ from grader.values.forms import (
     anything,
     column,
     flag,
+    handle,
     mapping,
     matrix,
     scalar,
@@ -38,11 +40,14 @@ from grader.values.forms import (
     text,
     vector,
 )
+from grader.values.library_forms import frame, series, tensor
 
 __all__ = [
     "Assignment",
+    "Code",
     "Convention",
     "Failure",
+    "Handle",
     "Late",
     "Mistake",
     "anything",
@@ -52,6 +57,7 @@ __all__ = [
     "column",
     "defer",
     "drawn_from",
+    "driver",
     "expect",
     "expect_best",
     "expect_gradient",
@@ -61,6 +67,8 @@ __all__ = [
     "find_curve",
     "find_descent",
     "flag",
+    "frame",
+    "handle",
     "mapping",
     "matrix",
     "recipe",
@@ -71,11 +79,13 @@ __all__ = [
     "require_training_label",
     "scalar",
     "sequence",
+    "series",
     "series_of",
     "shared",
     "show_regions",
     "shows_points",
     "shuffled",
+    "tensor",
     "text",
     "vector",
 ]

@@ -15,3 +15,7 @@ class AssignmentError(UsageError):
 
 class GraderError(Exception):
     """Our own fault, which must never cost a student marks. Exit status 1."""
+
+
+class OutOfTime(Exception):
+    """The whole submission's budget is spent."""

@@ -19,6 +19,7 @@ from grader.sandbox.protocol import Sandbox
 from grader.selfcheck.kit import PUBLIC_SEED, KnownEdit
 from grader.values.compare import digest
 from grader.values.kind import Tolerance
+from grader.values.packing import is_data
 
 DRAWS_PER_CASE = 3  # a recipe with few possible inputs may have none that grading does not use
 
@@ -74,8 +75,17 @@ def build_key(assignment: Assignment, sandbox: Sandbox) -> tuple[bytes, list[Kno
 
 
 def _can_store(check: Check, runner: Runner) -> bool:
-    """A random recipe may have no case that grading does not use."""
-    return not check.recipe.is_random or bool(runner.cases(check))
+    """A random recipe may have no case that grading does not use, or none that is data."""
+    if not check.recipe.is_random:
+        return True
+    cases = runner.cases(check)
+    if is_data([case.args for case in cases]):
+        return bool(cases)
+    if check.recipe.needs_reference:
+        return False
+    redrawn = islice(check.recipe.cases(PUBLIC_SEED, runner.reference), check.cases + 1)
+    seeds = [case.seed for case in runner.draw(check.recipe, check.cases + 1)]
+    return seeds == [case.seed for case in redrawn]
 
 
 def _diagnosable(assignment: Assignment, checks: list[Check]) -> set[str]:

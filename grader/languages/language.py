@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
-from grader.program import Definition, Outline, Program
+from grader.program import Outline, Program
 from grader.rubric.assignment import Assignment
 from grader.rubric.targets import Target
 from grader.sandbox.protocol import Call, Sandbox, Worker
@@ -22,6 +22,7 @@ class Script(Struct):
 
     values: dict[str, Any] = {}
     calls: list[tuple[Call, list[str]]] = []  # each with its arguments as they are written
+    has_secrets: bool = False  # the check's own code is not for students
 
     def add(self, call: Call, parameters: list[str]) -> None:
         names = parameters + [f"arg{place}" for place in range(len(parameters), len(call.args))]
@@ -46,8 +47,8 @@ class Language(Protocol):
 
     def load(self, program: Program, sandbox: Sandbox, megabytes: int) -> Worker: ...
 
-    def snippet(self, script: Script, definition: Definition, target: Target) -> str:
-        """Code that a student can paste to repeat the calls."""
+    def snippet(self, script: Script, outline: Outline, assignment: Assignment) -> str:
+        """Code that a student can paste to repeat the calls; empty if none would run."""
 
     def stubs(self, assignment: Assignment, filler: Filler | None) -> dict[str, bytes]:
         """The students' templates, by file name."""

@@ -17,6 +17,8 @@ from grader.program import Watched
 from grader.sandbox.protocol import Call, Reply
 from grader.sandbox.wire import MOST_CALLS
 from grader.values.kind import Opaque
+from grader.values.kinds import size_of
+from grader.values.packing import plain
 
 _MOST_BYTES = 3 << 20  # kept at each end of a long run
 _LARGE_BYTES = 1 << 14
@@ -128,6 +130,9 @@ class _Snapshots:
             return entries if isinstance(value, list) else tuple(entries)
         if isinstance(value, dict):
             return {key: self.take(entry, depth + 1) for key, entry in value.items()}
+        if size := size_of(value):  # a frame or a tensor, which may be changed in place later
+            self.size += 8 * size
+            return plain(value)
         return value
 
     def _shared(self, array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

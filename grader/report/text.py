@@ -124,7 +124,8 @@ def _evidence(evidence: Evidence) -> Iterator[str]:
     compared = [(evidence.actual, "Yours"), (evidence.expected, "Expected")]
     lines = [_value(shown, f"{label} ({shown.name})") for shown, label in compared if shown]
     if any(shown.marked for shown, _ in compared if shown):
-        lines.append("* marks the entries that differ.")
+        place = evidence.actual.place if evidence.actual else ""
+        lines.append(f"* marks the entries that differ{place and f', first at {place}'}.")
     if evidence.tolerance:
         lines.append(f"Tolerance: {evidence.tolerance}")
     yield "\n".join(lines)
@@ -142,9 +143,16 @@ def _value(shown: Shown, label: str) -> str:
     if not shown.rows:
         return _block(label, shown.text) if "\n" in shown.text else f"{label}: {shown.text}"
     marked = set(shown.marked)
-    width = max((len(cell) for row in shown.rows for cell in row), default=0)
-    lines = (
-        " ".join(cell.rjust(width) + " *"[(r, c) in marked] for c, cell in enumerate(row)).rstrip()
+    rows = [
+        [cell + " *"[(r, c) in marked] for c, cell in enumerate(row)]
         for r, row in enumerate(shown.rows)
-    )
-    return _block(label, "\n".join(lines))
+    ]
+    rows = [[f"{name} " for name in shown.column_labels]] * bool(shown.column_labels) + rows
+    widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+    widths = widths if shown.column_labels else [max(widths, default=0)] * len(widths)
+    lines = [" ".join(map(str.rjust, row, widths)) for row in rows]
+    if shown.row_labels:
+        names = [""] * bool(shown.column_labels) + shown.row_labels
+        width = max(map(len, names))
+        lines = [f"{name:<{width}}  {line}" for name, line in zip(names, lines, strict=True)]
+    return _block(label + (shown.text and f", {shown.text}"), "\n".join(map(str.rstrip, lines)))

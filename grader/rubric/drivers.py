@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import update_wrapper
+from types import CodeType, FunctionType
 from typing import Any
 
 from grader.errors import AssignmentError
@@ -15,12 +16,12 @@ class Driver(Shipped):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
+        self.name: str = function.__name__
         update_wrapper(self, function)
 
     def __call__(self, code: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not hasattr(type(code), "_drive"):
-            name = self.function.__name__
-            raise AssignmentError(f"the driver {name} takes the check's `student` first")
+            raise AssignmentError(f"the driver {self.name} takes the check's `student` first")
         return code._drive(self, args, kwargs)
 
 
@@ -38,3 +39,28 @@ def driver(function: Callable[..., Any]) -> Driver:
             return model(x)
     """
     return Driver(function)
+
+
+def names_used(values: Iterable[Any]) -> set[str]:
+    """The names that a driver may look up: those in its code, its helpers' and its arguments.
+
+    They are read, and not watched for, since the worker's own account could be forged.
+    """
+    names: set[str] = set()
+    waiting, seen = list(values), set()
+    for value in waiting:  # grows as it goes
+        if isinstance(value, str):
+            names.add(value)
+        elif isinstance(value, tuple):
+            waiting += value
+        elif isinstance(value, Driver):
+            waiting.append(value.function)
+        elif isinstance(value, CodeType):
+            names.update(value.co_names)
+            waiting += value.co_consts
+        elif isinstance(value, FunctionType) and value not in seen:
+            seen.add(value)
+            found = map(value.__globals__.get, value.__code__.co_names)
+            own = [f for f in found if getattr(f, "__module__", None) == value.__module__]
+            waiting += [value.__code__, *own]
+    return names

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.program import Program
 from grader.sandbox import wire
-from grader.values.packing import Allowance, Unpacker
+from grader.values.packing import Allowance, Keep, Unpacker
 
 
 class Channel:
@@ -33,7 +33,7 @@ class Channel:
             self._inbox.feed(self._read() or _exit(0))
         return received
 
-    def send(self, message: wire.Message, *values: object) -> None:
-        unsent = memoryview(wire.frame(message, values))
+    def send(self, message: wire.Message, *values: object, keep: Keep | None = None) -> None:
+        unsent = memoryview(wire.frame(message, values, keep))
         while unsent:
             unsent = unsent[write(self._replies, unsent) :]

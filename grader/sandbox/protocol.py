@@ -9,21 +9,28 @@ from msgspec import Struct
 
 from grader.figures.data import Figure
 from grader.program import Abandoned, Fault, Outline, Program, Setbacks, StatementKey, Watched
+from grader.values.kind import ObjectKey, Opaque
 
 
 class Call(Struct, omit_defaults=True):
     """One request. Its values are of the kinds in `grader.values`.
 
-    `call` calls `name`; `new` does too, but keeps the result in the worker and answers with its
-    handle, an int; `get` reads `name`; `set`, which needs `on`, assigns `args[0]` to it.
+    `call` calls `name`; `new` does too, and keeps the result in the worker whatever it is; `get`
+    reads `name`; `set`, which needs `on`, assigns `args[0]` to it; `drive` calls `args[0]`, a
+    driver, with the program and the other arguments.
     """
 
     name: str  # a wanted name; with `on`, an attribute of that object
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = {}
-    action: Literal["call", "new", "get", "set"] = "call"
-    on: int | None = None
-    seed: int | None = None  # first reseed `random` and NumPy, `default_rng()` included
+    action: Literal["call", "new", "get", "set", "drive"] = "call"
+    on: Opaque | None = None
+    target: str = ""  # on whose account the judge makes it
+    number: int = 0  # the worker keeps the result's objects under this; with 0, it keeps none
+    held: tuple[bool, ...] = ()  # for each output, whether it stays there even if it is data
+    forget: tuple[int, ...] = ()  # the numbers of earlier calls whose objects can go
+    returns_arguments: bool = False
+    seed: int | None = None  # first reseed every source of random numbers
     watch: tuple[str, ...] = ()  # functions, `Class.method`s or given helpers to record
     required: tuple[str, ...] = ()  # functions that a rule obliges it to call
     figures: Literal["none", "data", "pictures"] = "none"  # `pictures` adds a PNG to the data
@@ -32,7 +39,7 @@ class Call(Struct, omit_defaults=True):
 class Repeated(list[Call]):
     """Calls that many workers get unchanged, so that they are encoded only once."""
 
-    request: bytes = b""
+    request: tuple[bytes, StandIns] | None = None  # with the functions among the arguments
 
 
 class Reply(Struct, omit_defaults=True):
@@ -46,6 +53,9 @@ class Reply(Struct, omit_defaults=True):
     uncalled: list[str] = []  # the required functions that it is known not to have called
     converted: str = ""  # the type of a part of the value that arrived as a bare array
     figures: list[Figure] = []
+    arguments: dict[Any, Any] = {}  # by position or keyword: as they are now, if they may differ
+    has_handles: bool = False
+    originals: list[tuple[Any, ObjectKey]] = []  # the parts that are copies of kept objects
 
 
 #: Top-level functions of the program to replace, each by a function that runs in the judge. If one

@@ -14,6 +14,7 @@ from grader.program import Fault, Place, Watched
 from grader.result import Frame
 from grader.sandbox import wire
 from grader.sandbox.protocol import Call, Reply
+from grader.values.kind import Opaque
 from grader.values.packing import Allowance, Malformed, Unpacker
 
 _MAX_LINE = 300
@@ -26,12 +27,17 @@ def checked_reply(call: Call, answer: wire.Answer, values: Unpacker, allowance: 
     """Raises `Malformed` unless it is a possible reply to `call`."""
     value = values.take()
     reply = Reply(value, printed=answer.printed[: wire.MAX_TEXT], overflowed=answer.overflowed)
-    reply.converted = values.converted
+    reply.converted, reply.has_handles = values.converted, values.has_handles
+    reply.originals = values.originals
+    if answer.has_arguments:
+        if not (type(value) is tuple and len(value) == 2 and type(value[1]) is dict):
+            raise Malformed("not a result and its arguments")
+        reply.value, reply.arguments = value
     watched, figures = values.take(), values.take()
     if fault := answer.fault:
         fault.message, fault.frames = fault.message[: wire.MAX_TEXT], shortened(fault.frames)
         reply.value, reply.fault = None, fault
-    elif call.action == "new" and not (type(value) is int and 0 <= value < 2**31):
+    elif call.action == "new" and not (type(value) is Opaque and value.key):
         raise Malformed("not a handle")
     if answer.changed:
         reply.changed = sorted(set(answer.changed).intersection(range(len(call.args))))

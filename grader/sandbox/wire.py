@@ -6,7 +6,7 @@ A frame is two lengths, then a message and its values' tokens in msgpack, then t
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import msgspec
@@ -18,6 +18,7 @@ from grader.sandbox.protocol import Call
 from grader.values.packing import (
     MAX_BLOB,
     Allowance,
+    Keep,
     Malformed,
     Packer,
     Token,
@@ -54,7 +55,9 @@ class Batch(Message):
 
 
 class Returned(Message):
-    """Answers `Ask` with one value."""
+    """Answers `Ask` with one value, or with the exception that a callback raised."""
+
+    error: tuple[str, str] | None = None  # its type and its message
 
 
 class Locate(Message):
@@ -97,10 +100,11 @@ class Answer(Message):
     overflowed: bool
     counts: dict[str, int]
     uncalled: list[str] = []
+    has_arguments: bool = False  # the first value is then a pair: the result, and the arguments
 
 
 class Ask(Message):
-    """Calls a stand-in. The values are `args` and `kwargs`."""
+    """Calls a stand-in or a callback. The values are `args` and `kwargs`."""
 
     name: str
 
@@ -131,12 +135,23 @@ FROM_WORKER = msgspec.msgpack.Decoder(
 _encode = msgspec.msgpack.Encoder().encode
 
 
-def frame(message: Message, values: Iterable[object] = ()) -> bytes:
-    """Raises `Unsendable` if the judge would refuse the frame, or its values would change."""
+def frame(
+    message: Message,
+    values: Iterable[object] = (),
+    keep: Keep | None = None,
+    callbacks: dict[str, Callable[..., Any]] | None = None,
+) -> bytes:
+    """Raises `Unsendable` if the judge would refuse the frame, or its values would change.
+
+    `keep` applies to the first value. The judge's functions among them are added to `callbacks`.
+    """
     bounded = type(message) in (Answer, Ask)
-    packer = Packer(bounded, exact=not bounded)
+    packer = Packer(bounded, exact=not bounded, keep=keep)
     for value in values:
         packer.add(value)
+        packer.keep = None
+    if callbacks is not None:
+        callbacks.update(packer.callbacks)
     structure = _encode((message, packer.tokens))
     if bounded and len(structure) > MAX_STRUCTURE:
         raise Unsendable("is too large")

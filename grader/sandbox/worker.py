@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
+from grader.errors import GraderError, OutOfTime
 from grader.program import Abandoned, Fault, Outline, Place, Program, Setbacks, StatementKey
 from grader.result import Frame
 from grader.sandbox import wire
@@ -14,7 +16,9 @@ from grader.sandbox.conversation import Conversation, Ended
 from grader.sandbox.meter import TICK
 from grader.sandbox.protocol import Call, Process, Repeated, Reply, StandIns, Translate
 from grader.sandbox.replies import checked_reply, places_in, shortened, why_ended
-from grader.values.packing import Allowance, Malformed
+from grader.values.containers import has_graph
+from grader.values.failure import Failure, defer
+from grader.values.packing import Allowance, Malformed, Unsendable
 
 BATCH_BYTES = 128 << 20  # what one batch's replies may take of the judge's memory
 MOST_ABANDONED = 1000
@@ -40,6 +44,7 @@ class ProcessWorker:
         self._outline: Outline | None = None
         self._unreadable: Fault | None = None  # set if the program kills its parser
         self._batch: tuple[Sequence[Call], float, StandIns] = ((), 0.0, {})
+        self._callbacks: dict[str, Callable[..., Any]] = {}  # an object may keep one for later
 
     @property
     def outline(self) -> Outline:
@@ -61,9 +66,10 @@ class ProcessWorker:
         if self._batch[0]:  # the last batch was abandoned
             self._retire()
         if isinstance(calls, Repeated) and not stand_ins:
-            request = calls.request = calls.request or _request(calls, [])
+            request, callbacks = calls.request = calls.request or _request(calls, [])
         else:
-            request = _request(calls, list(stand_ins or ()))
+            request, callbacks = _request(calls, list(stand_ins or ()))
+        self._callbacks.update(callbacks)
         self._batch = (calls, seconds, stand_ins or {})
         if calls and not self._unreadable:
             self._current().process.write(request)
@@ -79,7 +85,7 @@ class ProcessWorker:
                 if not self._skips_statement(talk, calls):
                     return replies
                 replies.pop()
-                self._current().process.write(_request(calls[len(replies) :], list(stand_ins)))
+                self._current().process.write(_request(calls[len(replies) :], list(stand_ins))[0])
             return [*replies, Reply(fault=self._unreadable)]
         except BaseException:
             self._retire()
@@ -132,9 +138,10 @@ class ProcessWorker:
     ) -> list[Reply]:
         replies: list[Reply] = []
         talk.limit(seconds, Allowance(BATCH_BYTES))
+        deadline = self.seconds_used + seconds
         try:
             for call in calls:
-                reply = self._await_reply(talk, call, stand_ins)
+                reply = self._await_reply(talk, call, stand_ins, deadline)
                 if reply.fault:
                     talk.process.require_room()
                 if reply.fault and reply.fault.ends_worker:
@@ -152,12 +159,14 @@ class ProcessWorker:
             fault = Fault("crashed", f"Your code sent the grader something unusable ({error}).")
             return [*replies, self._end(talk, seconds, fault)]
         self._charge(talk, seconds)
-        talk.is_worth_keeping |= any(call.action == "new" for call in calls)
+        talk.is_worth_keeping |= any(reply.has_handles for reply in replies)
         if self._left_running(talk):
             self._retire()
         return replies
 
-    def _await_reply(self, talk: Conversation, call: Call, stand_ins: StandIns) -> Reply:
+    def _await_reply(
+        self, talk: Conversation, call: Call, stand_ins: StandIns, deadline: float
+    ) -> Reply:
         left = talk.allowance.left
         while True:
             message, values = talk.receive(wire.FROM_WORKER)
@@ -169,10 +178,14 @@ class ProcessWorker:
             if isinstance(message, wire.Ask):
                 args, kwargs = values.take(), values.take()
                 named = isinstance(kwargs, dict) and all(isinstance(key, str) for key in kwargs)
-                if message.name not in stand_ins or not isinstance(args, tuple) or not named:
+                is_known = message.name in stand_ins or message.name in self._callbacks
+                if not (is_known and isinstance(args, tuple) and named):
                     raise Malformed("not a call")
-                value = stand_ins[message.name](*args, **kwargs)
-                talk.process.write(wire.frame(wire.Returned(), [value]))
+                if message.name in stand_ins:
+                    value = stand_ins[message.name](*args, **kwargs)
+                    talk.process.write(wire.frame(wire.Returned(), [value]))
+                else:
+                    self._call_back(talk, self._callbacks[message.name], args, kwargs, deadline)
                 talk.allowance.left = left  # the arguments are gone again
                 talk.check(talk.process.clock(talk.clock))
             else:
@@ -181,6 +194,29 @@ class ProcessWorker:
                     self._note(message.abandoned)
                 else:
                     talk.note_activity(message)
+
+    def _call_back(
+        self, talk: Conversation, function: Any, args: Any, kwargs: Any, deadline: float
+    ) -> None:
+        """As in one process, the caller pays for its time and meets its exceptions."""
+        if has_graph((args, kwargs)):
+            defer(
+                "It passes a tensor that needs a gradient to a function of the check's, through "
+                "which none can flow, so a person will read it."
+            )
+        began = time.thread_time()
+        try:
+            answer = wire.frame(wire.Returned(), [function(*args, **kwargs)], None, self._callbacks)
+        except (Failure, GraderError, OutOfTime, Unsendable):
+            raise
+        except Exception as error:
+            answer = wire.frame(wire.Returned((type(error).__name__, str(error)[: wire.MAX_NOTE])))
+        self.seconds_used += time.thread_time() - began
+        if talk is not self._conversation:  # the function called this worker, which has ended
+            raise GraderError("a worker was replaced while it waited for a function of the check's")
+        if self.seconds_used + talk.meter.charged(talk.process.clock(talk.clock)) > deadline:
+            raise Ended(Fault("timeout", "Your code did not finish in time."))
+        talk.process.write(answer)
 
     def _charge(self, talk: Conversation, seconds: float) -> None:
         clock = talk.process.clock(talk.clock)
@@ -223,7 +259,8 @@ class ProcessWorker:
             return []
 
 
-def _request(calls: Sequence[Call], stand_ins: list[str]) -> bytes:
+def _request(calls: Sequence[Call], stand_ins: list[str]) -> tuple[bytes, StandIns]:
     bare = [replace(call, args=(), kwargs={}) for call in calls]
     values = [part for call in calls for part in (tuple(call.args), call.kwargs)]
-    return wire.frame(wire.Batch(bare, stand_ins), values)
+    callbacks: dict[str, Callable[..., Any]] = {}
+    return wire.frame(wire.Batch(bare, stand_ins), values, None, callbacks), callbacks

@@ -8,6 +8,8 @@ import sys
 from bdb import BdbQuit
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from types import FrameType, TracebackType
 from typing import Any
@@ -21,7 +23,10 @@ from grader.languages.python.runtime import PythonRuntime
 from grader.program import Program
 from grader.sandbox.protocol import Reply
 from grader.selfcheck.packing import has_breakpoint
+from grader.values.containers import mapped
+from grader.values.kind import Opaque
 from grader.values.packing import plain
+from grader.values.shipping import Shipped
 
 
 class _Debugger(pdb.Pdb):
@@ -55,7 +60,6 @@ class Replay:
 
     def run(self, before_target: Callable[[str], None] = lambda name: None) -> None:
         """Raises what the student's code does. `before_target` gets the name of their function."""
-        handles: dict[int | None, int] = {}
         with _working_in(self._folder):
             runtime = PythonRuntime(self._program)
             for step in self._steps:
@@ -63,14 +67,12 @@ class Replay:
                 if step.target == self._target:
                     definition = runtime.outline.definitions.get(step.target)
                     before_target((definition and definition.name) or call.name)
-                # Copies, since the code may change its arguments.
-                args, kwargs = plain((call.args, call.kwargs))
-                call = replace(
-                    call, args=args, kwargs=kwargs, on=handles.get(call.on), watch=(), required=()
-                )
+                args, kwargs = mapped((call.args, call.kwargs), partial(_at_home, runtime))
+                call = replace(call, args=args, kwargs=kwargs, watch=(), required=())
+                runtime.kept.begin(call)
                 runtime.perform(call, {}, reply := Reply())
-                if call.action == "new":
-                    handles[step.reply.value] = reply.value
+                result = (reply.value, reply.arguments) if reply.arguments else reply.value
+                plain(result, runtime.kept.keeper(call))  # keeps its objects, as sending it would
 
     def debug(self, *, step_in: bool) -> None:
         """Stop where the code raises an error. `step_in` stops code that raises none at its top."""
@@ -115,6 +117,17 @@ class Replay:
         if not self._is_own(traceback.tb_frame):
             return rest
         return TracebackType(rest, traceback.tb_frame, traceback.tb_lasti, traceback.tb_lineno)
+
+
+def _at_home(runtime: PythonRuntime, value: Any, path: str) -> Any:
+    """An argument as a worker would have it. It is a copy, since the code may change it."""
+    if type(value) is Opaque:
+        return runtime.kept.find(value)
+    if isinstance(value, Shipped):
+        return value.function
+    if type(value) in (list, tuple, dict):
+        return type(value)(mapped(value, lambda v, p: _at_home(runtime, v, p) if p else v))
+    return value if callable(value) else deepcopy(value)
 
 
 @contextmanager

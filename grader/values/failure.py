@@ -35,7 +35,12 @@ class Problem(Struct):
 
 
 class Failure(Exception):
-    """Ends a case with lost marks. Any other exception in a check is the grader's fault."""
+    """Ends a case with lost marks. Any other exception in a check is the grader's fault.
+
+    Example:
+        with contextlib.suppress(Failure):
+            return student.predict(X)
+    """
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem.message)
@@ -52,13 +57,21 @@ class Failure(Exception):
 
 
 def require(condition: object, message: str) -> None:
-    """Fail the check with `message` unless `condition` holds."""
+    """Fail the check with `message` unless `condition` holds.
+
+    Example:
+        require((variances > 0).all(), "A variance is not positive.")
+    """
     if not condition:
         raise Failure(Problem(message))
 
 
 def defer(message: str) -> NoReturn:
-    """Leave this check to a person: its points are pending, not lost."""
+    """Leave this check to a person: its points are pending, not lost.
+
+    Example:
+        defer("It trains in another way, so a person will read it.")
+    """
     raise Failure(Problem(message, deferred=True))
 
 

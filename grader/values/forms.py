@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.values.failure import Failure, Problem, reject, reject_unless_allowed
-from grader.values.kind import Opaque
+from grader.values.kind import Remote, type_name_of
+from grader.values.kinds import as_array, listed_as
 
 Array = NDArray[np.float64]
 
@@ -20,7 +21,11 @@ Form = Callable[[Any, str], Any]
 
 
 def scalar(value: Any, name: str = "result") -> float:
-    """A number, or an array that holds just one."""
+    """A number, or an array that holds just one.
+
+    Example:
+        loss = scalar(model.loss, "loss")
+    """
     if type(value) is float and math.isfinite(value):
         return value
     numbers = _numbers(value, name)
@@ -30,7 +35,11 @@ def scalar(value: Any, name: str = "result") -> float:
 
 
 def flag(value: Any, name: str = "result") -> bool:
-    """True or False; 1 and 0 will do."""
+    """True or False; 1 and 0 will do.
+
+    Example:
+        is_done = flag(model.converged, "converged")
+    """
     if type(value) is bool:
         return value
     number = scalar(value, name)
@@ -40,7 +49,11 @@ def flag(value: Any, name: str = "result") -> bool:
 
 
 def vector(value: Any, name: str = "result", *, size: int | None = None) -> Array:
-    """A row, a column, a 1-D array or a list, as a 1-D array."""
+    """A row, a column, a 1-D array or a list, as a 1-D array.
+
+    Example:
+        w = vector(model.w, "w", size=d)
+    """
     numbers = _numbers(value, name)
     if sum(length > 1 for length in numbers.shape) > min(numbers.size, 1):
         reject(name, value, f"should be a vector, but has shape {numbers.shape}")
@@ -50,12 +63,20 @@ def vector(value: Any, name: str = "result", *, size: int | None = None) -> Arra
 
 
 def column(value: Any, name: str = "result", *, size: int | None = None) -> Array:
-    """Any vector, as an (n, 1) array."""
+    """Any vector, as an (n, 1) array.
+
+    Example:
+        y = column(student.predict(X), "y", size=len(X))
+    """
     return vector(value, name, size=size).reshape(-1, 1)
 
 
 def matrix(value: Any, name: str = "result", *, shape: tuple[int, ...] | None = None) -> Array:
-    """A 2-D array or a list of rows."""
+    """A 2-D array or a list of rows.
+
+    Example:
+        W = matrix(model.W, "W", shape=(k, d))
+    """
     numbers = _numbers(value, name)
     if shape is not None and numbers.shape != shape:
         reject(name, value, f"should have shape {shape}, but has shape {numbers.shape}")
@@ -65,15 +86,27 @@ def matrix(value: Any, name: str = "result", *, shape: tuple[int, ...] | None = 
 
 
 def text(value: Any, name: str = "result") -> str:
-    """A string, in lower case and with single spaces."""
+    """A string, in lower case and with single spaces.
+
+    Example:
+        require(text(student.KERNEL) == "rbf", "Another kernel fits better.")
+    """
     if not isinstance(value, str):
         reject(name, value, f"should be a string, but is {describe(value)}")
     return " ".join(value.casefold().split())
 
 
 def sequence(value: Any, name: str = "result", *, size: int | None = None) -> list[Any]:
-    """A list, a tuple, the rows of an array or a sorted set, as a list."""
+    """A list, a tuple, the rows of an array or a sorted set, as a list.
+
+    Example:
+        weights, losses = sequence(student.train(X, y), size=2)
+    """
     value = in_order(value) if isinstance(value, set | frozenset) else value
+    if listed_as(type(value)) == "torch.Tensor" and value.ndim:
+        value = list(value.detach())
+    elif (array := as_array(value)) is not None:
+        value = array
     if not (isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)):
         reject(name, value, f"should be a list, but is {describe(value)}")
     if size is not None and len(value) != size:
@@ -82,7 +115,11 @@ def sequence(value: Any, name: str = "result", *, size: int | None = None) -> li
 
 
 def mapping(value: Any, name: str = "result", *, keys: Any = ()) -> dict[Any, Any]:
-    """A dict with at least these keys."""
+    """A dict with at least these keys.
+
+    Example:
+        rate = mapping(student.SETTINGS, "SETTINGS", keys=["rate"])["rate"]
+    """
     if not isinstance(value, dict):
         reject(name, value, f"should be a dict, but is {describe(value)}")
     for key in keys:
@@ -92,7 +129,20 @@ def mapping(value: Any, name: str = "result", *, keys: Any = ()) -> dict[Any, An
 
 
 def anything(value: Any, name: str = "result") -> Any:
-    """No demands: the check looks at the value itself, or ignores it."""
+    """No demands: the solution's value decides what the student's must be.
+
+    Example:
+        hw.answers().value("CONFUSION", anything)
+    """
+    return value
+
+
+def handle(value: Any, name: str = "result") -> Any:
+    """An output that stays in the worker, to be called or passed back. It is never compared.
+
+    Example:
+        code.function("forward", {"out": matrix, "cache": handle})
+    """
     return value
 
 
@@ -104,8 +154,9 @@ def describe(value: Any) -> str:
         return f"an array of shape {value.shape}"
     if isinstance(value, list | tuple):
         return f"a {type(value).__name__} of length {len(value)}"
-    type_name = value.type_name if isinstance(value, Opaque) else type(value).__name__
-    return f"of type {type_name}"
+    if listed_as(type(value)) in ("torch.Tensor", "pandas.DataFrame", "pandas.Series"):
+        return f"a {type(value).__name__} of shape {tuple(value.shape)}"
+    return f"of type {type_name_of(value)}"
 
 
 def in_order(entries: Iterable[Any]) -> list[Any]:
@@ -155,14 +206,25 @@ def _numbers(value: Any, name: str) -> Array:
 
 
 def _as_array(value: Any) -> NDArray[Any] | None:
+    if (array := as_array(value)) is not None:
+        if array.dtype != object:
+            return np.asarray(array)
+        value = array.tolist()
+    elif isinstance(value, Remote) or listed_as(type(value)).startswith("scipy"):
+        return None
     if isinstance(value, list | tuple | set | frozenset):
         # A list of numbers that mixes floats with (1, 1) arrays is still a list of numbers.
-        entries = sequence(value)
-        value = [v.item() if isinstance(v, np.ndarray) and v.size == 1 else v for v in entries]
+        value = list(map(_entry, sequence(value)))
     try:
         return np.asarray(value, float if type(value) is int else None)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, TypeError, RuntimeError):
         return None
+
+
+def _entry(value: Any) -> Any:
+    if type(value) is float or (array := as_array(value)) is None:
+        return value
+    return array.item() if array.size == 1 else array
 
 
 def _finite(numbers: Array, name: str) -> Array:

@@ -8,17 +8,21 @@ from __future__ import annotations
 
 import math
 import numbers
+import pickle
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 from msgspec import Meta, Struct
 
-from grader.values.kind import Opaque
-from grader.values.kinds import TYPES, kind_of
+from grader.values.kind import ObjectKey, Opaque
+from grader.values.kinds import kind_named, listed_as, name_of, remembered
+from grader.values.shipping import Unsendable as Unsendable
+from grader.values.shipping import pickled, stays_in_judge
 
 MAX_DEPTH = 32
 MAX_TOKENS = 450_000
@@ -31,17 +35,17 @@ Count = Annotated[int, Meta(ge=0, le=2**40)]
 class Header(Struct, array_like=True, omit_defaults=True, gc=False):
     """Begins a value that is not a scalar. Its parts follow it, unless it is an array."""
 
-    kind: str  # the name of its type, or "converted" before what stands for a foreign value
-    shape: Annotated[tuple[Count, ...], Meta(max_length=MAX_DEPTH)] = ()
+    kind: str  # the name of its type, or one of the three below
+    shape: Annotated[tuple[Count, ...], Meta(max_length=64)] = ()  # or a count, or a key
     name: Annotated[str, Meta(max_length=100)] = ""  # of the dtype or the foreign type
     offset: Count = 0  # of an array in the blob
 
 
+CONVERTED = "converted"  # the next value stands for one that could not travel whole
+PICKLED = "pickled"  # only for a worker: the next value is a pickle
+CALLBACK = "callback"  # only for a worker: a function that the judge runs
+
 Token = None | bool | int | float | str | Header
-
-
-class Unsendable(Exception):
-    """The message completes "The value ..."."""
 
 
 class Malformed(Exception):
@@ -52,12 +56,22 @@ def valid_text(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-class Packer:
-    """A `bounded` one refuses large values, and an `exact` one those that it would convert."""
+#: Keeps an object in the worker, and gives what stands for it.
+Keep = Callable[[Any], Opaque]
 
-    def __init__(self, bounded: bool = True, exact: bool = False) -> None:
+
+class Packer:
+    """A `bounded` one refuses large values. An `exact` one converts nothing, and is the judge's.
+
+    With `keep`, whatever cannot travel whole stays at hand for the judge to pass back.
+    """
+
+    def __init__(self, bounded: bool = True, exact: bool = False, keep: Keep | None = None) -> None:
         self.tokens: list[Token] = []
         self.blob = bytearray()
+        self.keep = keep
+        self.callbacks: dict[str, Callable[..., Any]] = {}
+        self.is_data = True  # it has met no function or other object
         self._bounded = bounded
         self._exact = exact
         self._offsets: dict[int, tuple[object, int]] = {}
@@ -66,7 +80,7 @@ class Packer:
         cls = type(value)
         if cls is float or cls is bool or value is None:
             self.tokens.append(value)
-        elif cls is np.ndarray and value.dtype.kind in "biufcU":
+        elif cls is np.ndarray and value.dtype.kind in "biufcUSMm" and value.itemsize:
             self._add_array(value)
         elif isinstance(value, str):
             self.tokens.append(valid_text(str.__str__(value)))
@@ -74,21 +88,25 @@ class Packer:
             self.tokens.append(value)
         elif depth >= MAX_DEPTH:
             raise Unsendable("contains itself, or is nested too deeply")
+        elif type_name := _travels_as(cls):
+            if type_name == "torch.Tensor" and value.requires_grad:  # its graph stays behind
+                self._note_original(value)
+            self._add_parts(type_name, value, depth)
         elif isinstance(value, np.bool_ | np.integer | np.floating):
             self.add(float(value) if isinstance(value, np.floating) else value.item())
-        elif (
-            cls is not np.ndarray
-            and TYPES.get(cls.__name__) is cls
-            and not (self._exact and cls is Opaque)
-        ):
-            self._add_parts(value, depth)
+        elif self._exact:
+            self._add_authors(value)
         else:
             self._add_foreign(value, depth)
 
-    def _add_parts(self, value: Any, depth: int) -> None:
-        header, count = Header(type(value).__name__), 0
+    def _add_parts(self, type_name: str, value: Any, depth: int) -> None:
+        if self._exact and type(value) is Opaque and not value.key:
+            raise Unsendable(f"is of type {value.type_name}")
+        if type(value) is np.ndarray:
+            self._check_size(tokens=_cells(value.shape))
+        header, count = Header(type_name), 0
         self.tokens.append(header)
-        for part in kind_of(type(value)).parts(value):
+        for part in kind_named(type_name).parts(value):
             self.add(part, depth + 1)
             count += 1
             self._check_size()
@@ -106,16 +124,28 @@ class Packer:
             offset = self._offsets[id(array)][1]
         self.tokens.append(Header("ndarray", array.shape, dtype.str, offset))
 
+    def _add_authors(self, value: Any) -> None:
+        self.is_data = False
+        if stays_in_judge(value):
+            self.callbacks[str(id(value))] = value
+            self.tokens.append(Header(CALLBACK, name=str(id(value))))
+        else:
+            self.tokens.append(Header(PICKLED))
+            self.add(pickled(value))
+
     def _add_foreign(self, value: Any, depth: int) -> None:
-        type_name = value.type_name if type(value) is Opaque else type(value).__name__
-        if self._exact:
-            dtype = f" of {value.dtype}" if type(value) is np.ndarray else ""
-            raise Unsendable(f"is of type {type_name}{dtype}")
-        if isinstance(value, np.ndarray):
-            self._check_size(tokens=0 if value.dtype.kind in "biufc" else _cells(value.shape))
-        elif hasattr(type(value), "__array__") or hasattr(type(value), "toarray"):
-            self.tokens.append(Header("converted", name=valid_text(type_name[:100])))
-        self.add(_simplified(value), depth + 1)
+        if (simple := _simplified(value)) is value:
+            simple = self.keep(value) if self.keep else Opaque(type(value).__name__)
+        elif not isinstance(value, Iterator | numbers.Number):
+            is_bare = type(simple) is np.ndarray and not isinstance(value, np.ndarray)
+            has_labels = is_bare and not name_of(type(value)).startswith("jax")
+            self._note_original(value, type(value).__name__ if has_labels else "")
+        self.add(simple, depth + 1)
+
+    def _note_original(self, value: Any, type_name: str = "") -> None:
+        key = self.keep(value).key if self.keep else None
+        if key or type_name:
+            self.tokens.append(Header(CONVERTED, key or (), valid_text(type_name[:100])))
 
     def _check_size(self, tokens: int = 0, blob: int = 0) -> None:
         too_large = len(self.tokens) + tokens > MAX_TOKENS or len(self.blob) + blob > MAX_BLOB
@@ -123,25 +153,31 @@ class Packer:
             raise Unsendable("is too large")
 
 
+@remembered
+def _travels_as(cls: type) -> str:
+    """A subclass travels as its base only if that is a library's, as for a `Parameter`."""
+    name = listed_as(cls)
+    is_whole = name == name_of(cls) or name.startswith(("pandas.", "scipy.", "torch."))
+    return name if is_whole and name != "numpy.generic" else ""
+
+
 def _simplified(value: Any) -> Any:
-    """One step from a result of any other type towards data."""
+    """One step from a result of any other type towards data; the value itself if there is none."""
     if isinstance(value, numbers.Number):
         if isinstance(value, complex | np.complexfloating):
             return complex(value)
         return int(value) if isinstance(value, numbers.Integral) else float(value)  # type: ignore[arg-type]
     if isinstance(value, tuple | Mapping):
         return tuple(value) if isinstance(value, tuple) else dict(value)
-    if isinstance(value, type | bytes | bytearray | np.generic):
-        return Opaque(type(value).__name__)
+    if isinstance(value, type | bytearray | np.generic):
+        return value
     if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.any(value.mask):
         return np.where(value.mask, np.nan, np.asarray(value))
     if hasattr(type(value), "__array__"):
-        return value.tolist() if type(value) is np.ndarray else np.asarray(value)
-    if hasattr(type(value), "toarray"):  # a sparse matrix
-        return np.asarray(value.toarray())
+        return np.asarray(value)
     if isinstance(value, Sequence | Set | ValuesView | Iterator):
         return list(islice(value, MAX_TOKENS + 1))
-    return Opaque(type(value).__name__)
+    return value
 
 
 def _cells(shape: tuple[int, ...]) -> int:
@@ -161,35 +197,63 @@ class Allowance:
             raise Malformed("too much data")
 
 
+class Home(Protocol):
+    """The worker's side, where what the judge sends is trusted."""
+
+    def find(self, opaque: Opaque) -> Any: ...
+
+    def callback(self, name: str) -> Callable[..., Any]: ...
+
+
 class Unpacker:
     """Gives back a `Packer`'s values in order, as fresh copies. Trusts nothing in them."""
 
     def __init__(self, tokens: list[Token], blob: bytes, allowance: Allowance) -> None:
         allowance.spend(len(tokens) * _TOKEN_COST)
         self.converted = ""  # the type of the last foreign value that arrived as an array
+        self.originals: list[tuple[Any, ObjectKey]] = []  # the copies of values that were kept
+        self.has_handles = False
+        self._home: Home | None = None
         self._tokens = iter(tokens)
         self._blob = blob
         self._allowance = allowance
 
-    def take(self) -> Any:
+    def take(self, home: Home | None = None) -> Any:
+        """Only a worker has a `home`."""
+        self._home = home
         try:
             return self._take(0)
-        except (StopIteration, ValueError, TypeError, KeyError) as error:
+        except Exception as error:  # a library that is handed forged parts may raise anything
+            if home or isinstance(error, Malformed):
+                raise
             raise Malformed("not a value") from error
 
     def _take(self, depth: int) -> Any:
         header = next(self._tokens)
         if type(header) is not Header:
             return header
-        if depth > MAX_DEPTH:
+        if depth > 2 * MAX_DEPTH:
             raise ValueError("too deep")
         if header.kind == "ndarray":
             return self._take_array(header)
-        if header.kind == "converted":
-            self.converted = header.name
-            return self._take(depth + 1)
-        cls, (count,) = TYPES[header.kind], header.shape
-        return kind_of(cls).whole(cls, [self._take(depth + 1) for _ in range(count)])
+        if header.kind == CONVERTED:
+            self.converted = header.name or self.converted
+            value = self._take(depth + 1)
+            if header.shape:
+                self.originals.append((value, (header.shape[0], header.shape[1])))
+            return value
+        if self._home and header.kind == PICKLED:
+            return pickle.loads(self._take(depth + 1))
+        if self._home and header.kind == CALLBACK:
+            return self._home.callback(header.name)
+        kind, (count,) = kind_named(header.kind), header.shape
+        parts = [self._take(depth + 1) for _ in range(count)]
+        self._allowance.spend(kind.cost(parts))
+        value = kind.whole(header.kind, parts)
+        if type(value) is Opaque and value.key:
+            self.has_handles = True
+            return self._home.find(value) if self._home else value
+        return value
 
     def _take_array(self, header: Header) -> np.ndarray[Any, Any]:
         dtype = _dtype(header.name)
@@ -203,13 +267,22 @@ class Unpacker:
 
 @lru_cache
 def _dtype(name: str) -> np.dtype[Any]:
-    if not re.fullmatch(r"[<|][biufcU][1-9]\d{0,5}", name):
+    if not re.fullmatch(r"[<|]([biufcUS][1-9]\d{0,5}|[Mm]8(\[\d{0,3}[a-zA-Z]{1,2}\])?)", name):
         raise ValueError("not a dtype")
     return np.dtype(name)
 
 
-def plain(value: object) -> Any:
+def plain(value: object, keep: Keep | None = None) -> Any:
     """The value as the judge would receive it."""
-    packer = Packer()
+    packer = Packer(keep=keep)
     packer.add(value)
     return Unpacker(packer.tokens, bytes(packer.blob), Allowance()).take()
+
+
+def is_data(value: object) -> bool:
+    """Whether it travels whole, with no function or other object in it."""
+    packer = Packer(bounded=False, exact=True)
+    with suppress(Unsendable):
+        packer.add(value)
+        return packer.is_data
+    return False

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from grader.judge.explaining.trials import Trials
 from grader.judge.running.session import OutOfTime
+from grader.judge.running.substitutes import SOLUTION
 from grader.result import Advice
 
 OVERFLOW = (
@@ -18,8 +19,7 @@ OVERFLOW = (
 def advise(trials: Trials, right: Collection[str]) -> Iterator[Advice]:
     """Overflow is mentioned only for the targets that are otherwise `right`."""
     definitions = trials.outline.definitions
-    steps = (step for t in trials.done.values() if not t.replacing for step in t.table.steps)
-    for target, place in {(s.target, place): None for s in steps for place in s.reply.changed}:
+    for target, place in _changed_unlike_the_solution(trials):
         if target in definitions and place < len(definitions[target].parameters):
             message = (
                 f"It changes its argument `{definitions[target].parameters[place]}` in place, "
@@ -30,6 +30,15 @@ def advise(trials: Trials, right: Collection[str]) -> Iterator[Advice]:
         in_python = target in definitions and definitions[target].listing.language == "python"
         if target in right and in_python and _overflows(trials, target):
             yield Advice(target, OVERFLOW)
+
+
+def _changed_unlike_the_solution(trials: Trials) -> list[tuple[str, int]]:
+    """A target that the solution lets work in place is meant to, on any of its arguments."""
+    done = [trial for trial in trials.done.values() if not trial.replacing]
+    changed = {each: None for trial in done for each in sorted(trial.table.changed)}
+    relevant = (trial.check for trial in done if trial.table.changed)
+    meant = {name for check in relevant for name, _ in trials.runner.run(SOLUTION, check).changed}
+    return [(name, place) for name, place in changed if name not in meant]
 
 
 def _overflows(trials: Trials, target: str) -> bool:

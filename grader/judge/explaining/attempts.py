@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from operator import length_hint
 from typing import Any
@@ -16,10 +15,12 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from grader.judge.explaining.calls import parameters_of
 from grader.judge.explaining.diagnosis import Diagnoses
 from grader.judge.explaining.trials import Trial, Trials
 from grader.judge.marking.facts import NonAttempt
-from grader.judge.running.proxies import Code
+from grader.judge.running.exchange import replay
+from grader.judge.running.proxies import Code, declared_value
 from grader.judge.running.runner import NOTHING
 from grader.judge.running.substitutes import SOLUTION, Replacing, Subject, digest_of
 from grader.judge.running.table import Outcome, Step, Table, is_same
@@ -28,9 +29,12 @@ from grader.rubric.targets import Target
 from grader.sandbox.protocol import Call
 from grader.values.compare import digest
 from grader.values.failure import Problem
+from grader.values.forms import handle
 from grader.values.kind import Tolerance
+from grader.values.kinds import as_array, renumbered, size_of
 
 MOST_PROBED_CALLS = 3
+_REPLAYED = ("name", "args", "kwargs", "action", "on", "target", "number", "held")
 
 #: Which call of an object's history, and which of its arguments.
 Slot = tuple[int, int]
@@ -100,7 +104,7 @@ class Attempts:
                     else None
                 )
             own |= found
-            if len(own) < len(target.returns) * len(dict(_changed(history))):
+            if len(own) < len(_compared(target, step.call)) * len(dict(_changed(history))):
                 expected |= self._responses(SOLUTION, trial, history, NOTHING) or set()
             constant = {output for _, output in expected} - {output for _, output in own}
             partly = {output for _, output in expected - own}
@@ -112,7 +116,7 @@ class Attempts:
         ignored = sorted(slots - {slot for slot, _ in own})
         if not ignored:
             return NonAttempt(name, "doubtful", f"gives a `{min(partly)}` that ignores its data")
-        names = " or ".join(self._parameter(target, history, slot) for slot in ignored)
+        names = " or ".join(self._parameter(history, slot) for slot in ignored)
         is_idle = 2 * len(ignored) >= len(slots) and partly >= {output for _, output in own}
         reason = f"gives the same result when {names} changes"
         return NonAttempt(name, "nonsense" if is_idle else "doubtful", reason)
@@ -131,7 +135,7 @@ class Attempts:
         table = self._trials.runner.run(program, probe, replacing)
         if not table or any(fault.ends_worker for fault in table.faults):
             return None
-        names = list(self._trials.assignment.targets[trial.check.target].returns)
+        names = _compared(self._trials.assignment.targets[trial.check.target], history[-1])
         first, again, *others = (_outputs(outcome, names) for outcome in table.outcomes)
         tolerance = trial.check.tolerance if program is SOLUTION else Tolerance(0, 0)
 
@@ -146,18 +150,15 @@ class Attempts:
         }
         return None if altered(again) else found
 
-    def _parameter(self, target: Target, history: tuple[Call, ...], slot: Slot) -> str:
-        call = history[slot[0]]
-        owner = call.name if call.on is None else f"{target.root}.{call.name}"
-        definition = self._trials.outline.definitions.get(owner)
-        names = definition.parameters if definition else []
+    def _parameter(self, history: tuple[Call, ...], slot: Slot) -> str:
+        names = parameters_of(history[slot[0]], self._trials.outline)
         return f"`{names[slot[1]]}`" if slot[1] < len(names) else f"argument {slot[1] + 1}"
 
 
 def _form_problems(trial: Trial) -> list[Problem | None]:
     """Where the data decides a result's length, as in a selection, any length has the form."""
     sizes = (
-        digest(*(arg.shape if isinstance(arg, np.ndarray) else arg for arg in case.args))
+        digest(*(tuple(arg.shape) if size_of(arg) else arg for arg in case.args))
         for case in trial.table.cases
     )
     seen = set(zip(sizes, map(_lengths, trial.expected.outcomes), strict=True))
@@ -167,7 +168,7 @@ def _form_problems(trial: Trial) -> list[Problem | None]:
 
 def _lengths(outcome: Outcome) -> tuple[int, ...]:
     outputs = outcome.value.values() if isinstance(outcome.value, dict) else [outcome.value]
-    return tuple(map(length_hint, outputs))
+    return tuple(length_hint(each if (a := as_array(each)) is None else a) for each in outputs)
 
 
 def _distinct(steps: list[Step]) -> Iterator[Step]:
@@ -185,8 +186,9 @@ def _varies(table: Table) -> bool:
     def summary(value: Any) -> Any:
         if isinstance(value, dict):
             return list(map(summary, value.values()))
-        is_flat = isinstance(value, np.ndarray) and value.size and (value == value.flat[0]).all()
-        return float(value.flat[0]) if is_flat and value.dtype.kind in "biuf" else value
+        array = as_array(value)
+        is_numeric = array is not None and array.size and array.dtype.kind in "biuf"
+        return float(array.flat[0]) if is_numeric and (array == array.flat[0]).all() else value
 
     shown = (o.problem.actual if o.problem else o.value for o in table.outcomes if not o.fault)
     summaries = (digest(summary(value)) for value in shown)
@@ -198,7 +200,7 @@ def _changed(history: tuple[Call, ...]) -> Iterator[tuple[Slot, tuple[Call, ...]
     """The data is the arrays. Lone numbers are settings, unless there is nothing else."""
     slots = {(i, j): arg for i, call in enumerate(history) for j, arg in enumerate(call.args)}
     others = {slot: other for slot, arg in slots.items() if (other := _other(arg)) is not None}
-    arrays = {slot: other for slot, other in others.items() if np.ndim(other)}
+    arrays = {slot: other for slot, other in others.items() if not isinstance(other, int | float)}
     for (i, j), other in (arrays or others).items():
         args = (*history[i].args[:j], other, *history[i].args[j + 1 :])
         yield (i, j), (*history[:i], replace(history[i], args=args), *history[i + 1 :])
@@ -209,32 +211,44 @@ def _other(value: Any) -> Any:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value + 1 if isinstance(value, int) else 0.6 * value + 0.1
     with suppress(ValueError, TypeError):  # it is not an array of numbers
-        if isinstance(value, np.ndarray | list) and np.ndim(value):
-            numbers = np.roll(value, 1, axis=0)  # a mirror image alone leaves many fits the same
-            if numbers.dtype == bool:
-                other = ~numbers
-            elif np.array_equal(numbers, numbers.round()):
-                other = numbers.max() - numbers + numbers.min()
-            else:
-                other = 2 * numbers.mean() - numbers
-            return other if isinstance(value, np.ndarray) else other.tolist()
+        if isinstance(value, list) and value:
+            return _mirrored(np.asarray(value)).tolist()
+        return renumbered(value, _mirrored)
     return None
 
 
+def _mirrored(numbers: Any) -> Any:
+    numbers = np.roll(numbers, 1, axis=0)  # a mirror image alone leaves many fits the same
+    if numbers.dtype == bool:
+        return ~numbers
+    known = numbers[np.isfinite(numbers)]
+    if np.array_equal(known, known.round()):
+        return known.max() - numbers + known.min()
+    return 2 * known.mean() - numbers
+
+
+def _compared(target: Target, call: Call) -> list[str]:
+    """The names of the call's outputs that arrive as values."""
+    if call.action != "call":
+        return ["result"]
+    return [name for name, form in target.returns.items() if form is not handle]
+
+
 def _as_data(calls: tuple[Call, ...]) -> tuple[Any, ...]:
-    return tuple((call.action, call.name, call.args, call.kwargs) for call in calls)
+    return tuple({field: getattr(call, field) for field in _REPLAYED} for call in calls)
 
 
 def _replay(code: Code, *calls: Any) -> Any:
-    owner: Any = code
-    for action, name, args, kwargs in calls:
-        method = partial(setattr, owner, name) if action == "set" else getattr(owner, name)
-        value = method(*args, **kwargs)
-        owner = value if action == "new" else owner
-    return value
+    session, last = code._session, Call(**calls[-1])
+    value = replay(session, [Call(**call) for call in calls]).value
+    if last.action != "call":
+        return {"result": value}
+    target = session.assignment.targets[last.target]
+    value = declared_value(session, target, value)
+    return dict(zip(target.returns, value if len(target.returns) > 1 else [value], strict=True))
 
 
 def _outputs(outcome: Outcome, names: list[str]) -> list[Any]:
     if outcome.problem:
         return [(outcome.problem.message, outcome.problem.actual)] * len(names)
-    return list(outcome.value) if len(names) > 1 else [outcome.value]
+    return [outcome.value[name] for name in names]

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
+from grader.judge.explaining.calls import script_of
 from grader.judge.explaining.hiding import is_hidden, own_part
 from grader.judge.explaining.shrink import smallest_failure
 from grader.judge.explaining.trials import Trial, Trials
-from grader.judge.running.table import Step
 from grader.languages.choosing import LANGUAGES
-from grader.languages.language import Script
-from grader.program import Outline
 from grader.result import Evidence, Item, Shown
-from grader.rubric.targets import Target
-from grader.sandbox.protocol import Call
 from grader.values.compare import digest
-from grader.values.kinds import kind_of
+from grader.values.kind import Opaque
+from grader.values.kinds import as_array, kind_of, listed_as, size_of
 
-MOST_CALLS = 3
 MOST_PRINTED = 2000
 MOST_NUMBERS = 3000  # in a snippet; a longer literal helps nobody
 
@@ -34,21 +27,23 @@ def illustrate(item: Item, trials: Trials, trial: Trial) -> None:
         problem = own_part(problem, outcome, trial, target)
         values = [problem.actual]
     own = [step for step in outcome.steps if step.target.partition(".")[0] == target.root]
-    script = _script(target, own, outline)
+    script = script_of(own, outline)
+    script.has_secrets = not trial.check.original.public
+    data = {n: v for n, v in script.values.items() if listed_as(type(v)) and type(v) is not Opaque}
     printed = "".join(dict.fromkeys(step.reply.printed for step in outcome.steps))
     item.message = (
         f"{item.message} {problem.message}" if item.status == "pending" else problem.message
     )
     item.evidence = found = Evidence(
-        inputs=[show(name, value) for name, value in script.values.items()],
+        inputs=[show(name, value) for name, value in data.items()],
         frames=problem.fault.frames if problem.fault else [],
         printed=printed[:MOST_PRINTED] + ("…" if len(printed) > MOST_PRINTED else ""),
     )
     if definition := outline.definitions.get(target.root):
         found.language = definition.listing.language
-        size = sum(v.size for v in script.values.values() if isinstance(v, np.ndarray))
+        size = sum(map(size_of, data.values()))
         if script.calls and size <= MOST_NUMBERS and not target.is_value:
-            found.snippet = LANGUAGES[found.language].snippet(script, definition, target)
+            found.snippet = LANGUAGES[found.language].snippet(script, outline, trials.assignment)
     if problem.name:
         found.actual = show(problem.name, problem.actual, problem.differing)
     # The expected value of a typed answer is the answer.
@@ -67,29 +62,8 @@ def _rounded(value: Any) -> Any:
     """Without the last digits, in which two students with one mistake may differ."""
     if isinstance(value, dict):
         return _rounded(list(value.values()))
-    if isinstance(value, np.ndarray):
-        return _rounded(value.ravel()[:20].tolist())
+    if (array := as_array(value)) is not None:
+        return _rounded(array.ravel()[:20].tolist())
     if isinstance(value, list | tuple):
         return [_rounded(entry) for entry in value]
     return f"{round(value, 6) + 0.0:.3g}" if isinstance(value, float | int) else value
-
-
-def _script(target: Target, steps: list[Step], outline: Outline) -> Script:
-    """The calls to repeat, with a name for each distinct argument."""
-    script = Script()
-    for call in _calls(steps):
-        owner = f"{target.root}.{'__init__' if call.action == 'new' else call.name}"
-        is_plain = call.on is None and call.action != "new"
-        definition = outline.definitions.get(call.name if is_plain else owner)
-        parameters = [call.name] if call.action == "set" else []
-        script.add(call, parameters or (definition.parameters if definition else []))
-    return script
-
-
-def _calls(steps: list[Step]) -> Iterator[Call]:
-    if steps and steps[-1].history:
-        last = steps[-1]
-        yield from (c for c in last.history if c.name != last.call.name or c.action != "call")
-        yield last.call
-    else:
-        yield from (step.call for step in steps[-MOST_CALLS:])

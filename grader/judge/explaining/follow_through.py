@@ -74,7 +74,7 @@ class FollowThrough:
 
     def _called_in(self, *trials: Trial) -> list[str]:
         root = self._targets[trials[0].check.target].root
-        names = {step.target for trial in trials for step in trial.table.steps}
+        names = {name for trial in trials for step in trial.table.steps for name in step.names}
         return [n for n, t in self._targets.items() if t.root != root and names & {n, t.root}]
 
     def _follow(self, trial: Trial, *earlier_tries: Trial) -> Following:
@@ -104,6 +104,8 @@ class FollowThrough:
         # What is replaced as a whole needs none of its own helpers replaced.
         kept = [target, *(name for name in called if name not in slow and not is_faulty(name))]
         declared = {helper for name in kept for helper in trials.assignment.helpers_of(name)}
+        driven = (step.names for step in trial.table.steps if step.call.action == "drive")
+        declared |= {name for names in driven for name in names if name in called}
         # A value has no uses on record, but its traceback shows the code that computes it.
         frames = (frame for name, fault in faults if name == target for frame in fault.frames)
         used = [f.function for f in frames if self._targets[target].is_value]

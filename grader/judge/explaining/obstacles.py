@@ -45,6 +45,8 @@ def _misfit(step: Step, fault: Fault, trials: Trials) -> str:
     call, target = step.call, trials.assignment.targets.get(step.target)
     if fault.cause == "arguments" and call.action == "get":
         return f"The check reads `{call.name}` of your `{step.target}`, which has no such attribute"
+    if fault.cause == "arguments" and call.action == "drive":
+        return f"The check cannot use your code as it is written ({fault.message})"
     if fault.cause == "arguments":
         found = trials.outline.definitions.get(step.target)
         takes = f", but yours takes `({', '.join(found.parameters)})`" if found else ""

@@ -16,6 +16,7 @@ from grader.rubric.targets import Target
 from grader.values.compare import difference
 from grader.values.failure import Failure
 from grader.values.forms import Array
+from grader.values.kinds import as_array
 
 ENOUGH_VALUES = 4  # fewer different numbers than this fit some relation by chance
 CHANCE = 1e-4  # how unlikely a pattern of passed cases must be before it is named
@@ -159,10 +160,11 @@ def _pairs(trial: Trial, name: str) -> list[Pair] | None:
         both: list[Any] = [
             v.get(name) if isinstance(v, dict) else v for v in (ours.value, right.value)
         ]
-        if not all(isinstance(v, float | int | np.ndarray) and np.size(v) for v in both):
+        both = [v if isinstance(v, float | int) else as_array(v) for v in both]
+        if not all(v is not None and np.size(v) for v in both):
             return None
         actual, expected = (np.atleast_1d(np.squeeze(v)) for v in both)
-        if actual.dtype.kind not in "biuf" or not np.isfinite(actual).all():
+        if {actual.dtype.kind, expected.dtype.kind} - set("biuf") or not np.isfinite(actual).all():
             return None
         pairs.append(Pair(actual.astype(float), expected.astype(float), case))
     return pairs

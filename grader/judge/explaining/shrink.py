@@ -7,8 +7,6 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
-
 from grader.errors import GraderError
 from grader.judge.explaining.trials import Trial, Trials
 from grader.judge.running.session import OutOfTime
@@ -16,6 +14,7 @@ from grader.judge.running.substitutes import Subject
 from grader.judge.running.table import Outcome
 from grader.rubric.recipes import Case
 from grader.values.failure import Problem
+from grader.values.kinds import size_of
 
 MOST_CALLS = 60
 SEEDS = 12
@@ -48,7 +47,7 @@ def smallest_failure(trials: Trials, trial: Trial) -> Example:
 
 
 def _size(example: Example) -> int:
-    return sum(arg.size for arg in example[0].args if isinstance(arg, np.ndarray))
+    return sum(map(size_of, example[0].args))
 
 
 def _search(trials: Trials, trial: Trial) -> Example | None:

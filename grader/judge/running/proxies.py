@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from grader.errors import GraderError
 from grader.figures.data import Axes, Figure
+from grader.judge.running.exchange import Link, Named, blame, exchange, is_method
+from grader.judge.running.outputs import conform, held_outputs
 from grader.judge.running.session import Session
-from grader.judge.running.table import Step
 from grader.program import Watched
 from grader.result import Picture
+from grader.rubric.drivers import Driver, names_used
 from grader.rubric.targets import Target
 from grader.sandbox.protocol import Call, Reply
-from grader.values import forms
 from grader.values.compare import digest
-from grader.values.failure import Failure, Problem, allowed
+from grader.values.failure import Failure, Problem, allowed, defer
+from grader.values.forms import anything
+
+_OPERATORS = "add sub mul truediv floordiv mod pow matmul"
+#: What Python looks up on a handle's type. `==` is not among them: a check must compare values.
+_SPECIAL = [
+    *(f"{side}{name}" for name in _OPERATORS.split() for side in ("", "r")),
+    *("neg", "abs", "lt", "le", "gt", "ge", "getitem", "setitem", "delitem", "contains", "next"),
+]
 
 T = TypeVar("T")
 
 
 class Run(Struct):
-    """A call's value, with what it drew and which watched functions it called."""
+    """A call's value, with what it drew, called, and did to its arguments."""
 
     value: Any
     figures: list[Figure]
     watched: list[Watched]
     counts: dict[str, int]
+    args: tuple[Any, ...] = ()  # as they are after the call
+    kwargs: dict[str, Any] = {}
 
     @property
     def axes(self) -> list[Axes]:
@@ -42,7 +51,12 @@ class Run(Struct):
 
 
 class Code:
-    """`code.name` is a declared function, class or value."""
+    """A program, as a check sees it: `code.name` is a declared function, class or value.
+
+    Example:
+        def loss_falls(student: Code, X, y):
+            require(student.loss(student.fit(X, y), X, y) < 0.1, "The loss stays high.")
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -53,28 +67,63 @@ class Code:
         targets = session.assignment.targets
         if name in targets:
             if targets[name].is_value:
-                return Function(session, targets[name]).request([Call(name, action="get")])[0]
+                return Function(session, targets[name])._read()
             return Function(session, targets[name])
         if any(target.root == name for target in targets.values()):
-            return lambda *args, **kwargs: Object(session, Call(name, args, kwargs, "new"))
+            return Maker(session, name)
         raise AttributeError(f"{name} is not declared in the rubric")
 
+    def _drive(self, driver: Driver, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        session, targets = self._session, self._session.assignment.targets
+        used = names_used((driver, *args))
+        if used & (session.delegates.keys() - session.stand_ins.keys()):
+            defer("A driver cannot use a class of another program's.")
+        # It counts as a call of the check's own target, unless it uses only others.
+        named = [name for name, target in targets.items() if target.root in used]
+        is_own = not named or session.target in named
+        target = (session.target or driver.name) if is_own else named[0]
+        call = Call(driver.name, (driver, *args), kwargs, "drive", target=target)
+        return exchange(session, [call], Handle)[0].value
 
-class Function:
+
+class Maker(Named):
+    """A class. Calling it gives a handle."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        self._session = session
+        self._name = name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        call = Call(self._name, args, kwargs, "new", target=self._name)
+        return exchange(self._session, [call], Handle)[0].value
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self._fetch(), name)
+
+    def _fetch(self) -> Any:
+        call = Call(self._name, action="get", target=self._name, held=(True,))
+        return exchange(self._session, [call], Handle)[0].value
+
+
+class Function(Named):
     """Returns values in their declared forms: one, or a tuple. A fault fails the check."""
 
-    def __init__(self, session: Session, target: Target, owner: Object | None = None) -> None:
+    def __init__(
+        self, session: Session, target: Target, owner: Handle | None = None, name: str = ""
+    ) -> None:
         self._session = session
         self._target = target
         self._owner = owner
-        self._name = target.name.rpartition(".")[2]
+        self._name = name or target.name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.request([Call(self._name, args, kwargs)])[0]
+        return self._value(self._send([self._call(args, kwargs)])[0])
 
     def each(self, arguments: Iterable[Sequence[Any]]) -> list[Any]:
         """Many calls in one round trip."""
-        return self.request([Call(self._name, tuple(args)) for args in arguments])
+        return list(map(self._value, self._send([self._call(tuple(a), {}) for a in arguments])))
 
     @property
     def is_written(self) -> bool:
@@ -87,103 +136,122 @@ class Function:
         return definition.parameters if definition else []
 
     def run(self, *args: Any, watch: Sequence[str] = (), draws: bool = False, **kwargs: Any) -> Run:
-        """Call, and record the calls to the `watch`ed functions.
+        """Call, and record the arguments afterwards and the calls to the `watch`ed functions.
 
         Figures are recorded if it `draws`, by its declaration or for this call.
         """
-        call = Call(self._name, args, kwargs, watch=tuple(watch))
+        call = self._call(args, kwargs, watch=tuple(watch), returns_arguments=True)
         if draws or self._target.kind == "figure":
             call.figures = "pictures" if self._session.pictures else "data"
-        reply = self._exchange([call])[0]
+        reply = self._send([call])[0]
         self._session.figures += [
             Picture(f"Drawn by {self._target.name}", figure.png)
             for figure in reply.figures
             if figure.png
         ]
-        return Run(self._value(reply), reply.figures, reply.watched, reply.counts)
+        args = tuple(reply.arguments.get(place, each) for place, each in enumerate(args))
+        kwargs = {name: reply.arguments.get(name, each) for name, each in kwargs.items()}
+        return Run(self._value(reply), reply.figures, reply.watched, reply.counts, args, kwargs)
 
-    def request(self, calls: list[Call]) -> list[Any]:
-        return [self._value(reply) for reply in self._exchange(calls)]
+    def _read(self) -> Any:
+        return self._value(self._send([self._call((), {}, action="get")])[0])
 
-    def _exchange(self, calls: list[Call]) -> list[Reply]:
-        if self._owner is not None:
-            return self._owner._exchange(self._target.name, calls)
-        return _exchange(self._session, self._target.name, calls)
+    def _fetch(self) -> Any:
+        call = Call(self._name, action="get", target=self._target.name, held=(True,))
+        return self._send([call])[0].value
+
+    def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any], **fields: Any) -> Call:
+        held = held_outputs(self._target)
+        return Call(self._name, args, kwargs, target=self._target.name, held=held, **fields)
+
+    def _send(self, calls: list[Call]) -> list[Reply]:
+        return exchange(self._session, calls, Handle, self._owner)
 
     def _value(self, reply: Reply) -> Any:
-        try:
-            values = tuple(conform(self._target, reply.value, self._session).values())
-        except Failure as failure:
-            raise _blame(self._session, self._target.name, failure.problem) from None
-        return values[0] if len(values) == 1 else values
+        return declared_value(self._session, self._target, reply.value)
 
 
-class Object:
-    """An instance in the worker. Declared methods are called; other attributes are read and set."""
+class Handle(Link):
+    """An object in a worker. It can be called, read, set, indexed and passed back.
 
-    _session: Session
-    _history: list[Call]
-    _handle: int
-    _generation: int
-
-    def __init__(self, session: Session, creation: Call) -> None:
-        vars(self).update(_session=session, _history=[creation])
-        self._create()
+    Example:
+        model: Handle = student.train(X, y)
+        expect(model.predict(X), y)
+    """
 
     def __getattr__(self, name: str) -> Any:
-        owner = self._history[0].name
-        if method := self._session.assignment.targets.get(f"{owner}.{name}"):
-            return Function(self._session, method, self)
-        return self._exchange(owner, [Call(name, action="get")])[0].value
+        if name.startswith("__") and name.endswith("__"):  # as when NumPy looks for an array
+            raise AttributeError(name)
+        return self._member(name)
+
+    def _member(self, name: str) -> Any:
+        """A method to call, or the value of an attribute."""
+        session, root = self._session, self._owner.partition(".")[0]
+        # Calling a PyTorch module runs its `forward`.
+        names = [name, "forward"] if name == "__call__" else [name]
+        declared = (session.assignment.targets.get(f"{root}.{each}") for each in names)
+        if self._is_instance and (target := next(filter(None, declared), None)):
+            return Function(session, target, self, name)
+        if not name.endswith("__"):
+            read = Call(name, action="get", target=self._owner)
+            if not is_method(value := exchange(session, [read], Handle, self)[0].value):
+                return value
+        method = Target(name=f"{root}.{name}", file="", kind="code", returns={"result": anything})
+        return Function(session, method, self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._exchange(self._history[0].name, [Call(name, (value,), action="set")])
+        call = Call(name, (value,), action="set", target=self._owner)
+        exchange(self._session, [call], Handle, self)
 
-    def _create(self) -> None:
-        creation = self._history[0]
-        handle = _exchange(self._session, creation.name, [creation])[0].value
-        if type(handle) is not int:
-            raise _blame(self._session, creation.name, Problem("The object could not be made."))
-        vars(self).update(_handle=handle, _generation=self._session.worker.generation)
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._member("__call__")(*args, **kwargs)
 
-    def _exchange(self, target: str, calls: list[Call]) -> list[Reply]:
-        session, replay = self._session, []
-        if self._generation != session.worker.generation and target not in session.stopped:
-            # The process was replaced, so bring a new object to the same state.
-            self._create()
-            replay = self._history[1:]
-        batch = [replace(call, on=self._handle) for call in replay + calls]
-        replies = _exchange(session, target, batch, tuple(self._history))
-        self._history.extend(call for call in batch[len(replay) :] if call.action != "get")
-        return replies[len(replay) :]
+    def __len__(self) -> int:
+        length = self._member("__len__")()
+        if type(length) is not int or not 0 <= length < 2**62:
+            raise blame(self._session, self._owner, Problem("Its length is not a whole number."))
+        return length
 
+    def __iter__(self) -> Iterator[Any]:
+        entries = self._member("__iter__")()
+        if type(entries) is not list:
+            raise blame(self._session, self._owner, Problem("It cannot be iterated over."))
+        return iter(entries)
 
-def conform(
-    target: Target, value: Any, session: Session, only: str | None = None
-) -> dict[str, Any]:
-    """A call's raw value as named outputs, each in its declared form."""
-    outputs = {}
-    for name, raw in target.outputs(value).items():
-        if only in (None, name):
-            outputs[name] = formed = target.returns[name](raw, name)
-            if (integers := forms.integers_of(raw, formed)) is not None:
-                session.integers[id(formed)] = formed, integers
-    return outputs
+    def __bool__(self) -> bool:
+        return True
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise ValueError(f"it is of type {self._opaque.type_name}")
+
+    def __repr__(self) -> str:
+        return f"<{self._opaque.type_name} {self._opaque.key}>"
 
 
-def with_integers(value: Any, session: Session) -> Any:
-    """Forms give floats. Where a check hands one on unchanged, put its integers back."""
-    if not session.integers:
-        return value
-    if type(value) is dict:
-        return {key: with_integers(entry, session) for key, entry in value.items()}
-    if type(value) in (list, tuple):
-        return [with_integers(entry, session) for entry in value]
-    return session.integers.get(id(value), (value, value))[1]
+def _forwarding(name: str) -> Callable[..., Any]:
+    return lambda handle, *args: handle._member(name)(*args)
+
+
+for _name in _SPECIAL:
+    setattr(Handle, f"__{_name}__", _forwarding(f"__{_name}__"))
+
+
+def declared_value(session: Session, target: Target, raw: Any) -> Any:
+    try:
+        values = tuple(conform(target, raw, session).values())
+    except Failure as failure:
+        raise blame(session, target.name, failure.problem) from None
+    return values[0] if len(values) == 1 else values
 
 
 def shared(function: Callable[..., T]) -> Callable[..., T]:
-    """Run `function(code, ...)` once for the same arguments, so that checks share a slow fit."""
+    """Run `function(code, ...)` once for the same arguments, so that checks share a slow fit.
+
+    Example:
+        @shared
+        def fitted(code, X, y):
+            return code.train(X, y)
+    """
 
     @wraps(function)
     def once(code: Code, *args: Any) -> T:
@@ -193,11 +261,14 @@ def shared(function: Callable[..., T]) -> Callable[..., T]:
             first_step, first_figure = len(session.steps), len(session.figures)
             helped_before = session.times_helped
             session.seed = 0  # the same, whichever check comes first
+            was_sharing, session.heap.is_sharing = session.heap.is_sharing, True
             outcome: T | Failure
             try:
                 outcome = function(code, *args)
             except Failure as failure:
                 outcome = failure
+            finally:
+                session.heap.is_sharing = was_sharing
             steps, figures = session.steps[first_step:], session.figures[first_figure:]
             session.memo[key] = outcome, steps, figures, session.times_helped - helped_before
         else:
@@ -210,20 +281,3 @@ def shared(function: Callable[..., T]) -> Callable[..., T]:
         return outcome
 
     return once
-
-
-def _exchange(
-    session: Session, target: str, calls: list[Call], history: tuple[Call, ...] = ()
-) -> list[Reply]:
-    replies = session.call(target, calls)
-    for call, reply in zip(calls, replies, strict=True):
-        session.steps.append(Step(target, call, reply, history))
-        if reply.fault is not None:
-            raise _blame(session, target, Problem(reply.fault.message, fault=reply.fault))
-    return replies
-
-
-def _blame(session: Session, target: str, problem: Problem) -> Exception:
-    if session.is_oracle and not problem.oddity:
-        return GraderError(f"the reference's {target} failed: {problem.message}")
-    return Failure(problem)

@@ -210,7 +210,8 @@ class Runner:
                 session.stopped = stopped
             uncalled = _uncalled(check, outcomes) if self.assignment.rules else None
             seconds = session.worker.seconds_used - seconds_before
-            return Table(cases, outcomes, seconds, uncalled, session.times_helped > helped_before)
+            was_helped = session.times_helped > helped_before
+            return Table(cases, outcomes, seconds, uncalled, was_helped, changed=_changed(outcomes))
 
         return table
 
@@ -256,6 +257,11 @@ class Runner:
                 session = Session(assignment, worker, TimeLeft())
         self._sessions[slot] = session
         return session
+
+
+def _changed(outcomes: Sequence[Outcome]) -> frozenset[tuple[str, int]]:
+    steps = (step for each in outcomes for step in each.steps if step.call.action != "drive")
+    return frozenset((step.target, place) for step in steps for place in step.reply.changed)
 
 
 def _uncalled(check: Check, outcomes: Sequence[Outcome]) -> tuple[str, ...] | None:

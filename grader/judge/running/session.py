@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 from msgspec import Struct
 
 from grader.errors import GraderError
+from grader.errors import OutOfTime as OutOfTime
+from grader.judge.running.heap import Heap
 from grader.judge.running.table import Step
 from grader.program import Fault
 from grader.result import Picture, Regions
@@ -20,10 +22,6 @@ from grader.values.packing import Unsendable
 
 #: In one case, or in each hundred of a batch. The judge's time is not charged to anyone.
 MOST_STAND_IN_CALLS = 20_000
-
-
-class OutOfTime(Exception):
-    """The whole submission's budget is spent."""
 
 
 class TimeLeft(Struct):
@@ -45,7 +43,10 @@ class Session:
         self.times_helped = 0  # how often either of those has answered for it
         self.tried: set[str] = set()  # the targets whose own checks have run
         self.memo: dict[Any, Any] = {}  # for `shared`
+        self.heap = Heap()
+        self.target = ""  # of the check that is under way
         self._budget = budget
+        self._paid = worker.seconds_used  # to the budget
         self._limit = 0.0
         self.begin_case(0)
 
@@ -55,6 +56,7 @@ class Session:
 
     def begin_case(self, seed: int) -> None:
         self.seed: int | None = seed  # goes with the next call
+        self.heap.end_case()
         self.steps: list[Step] = []
         self.figures: list[Picture | Regions] = []
         self.integers: dict[int, tuple[Any, Any]] = {}  # by id: a formed result, and its integers
@@ -79,13 +81,11 @@ class Session:
         try:
             self.worker.send(calls, max(seconds, 0.01), self._replacements(target))
         except Unsendable as error:
-            message = f"An argument for `{target}` {error}, which cannot be sent to it"
+            message = f"An argument for `{target}` {error}, so it cannot be sent"
             if self.is_staff:
                 raise GraderError(message) from None
-            # It may be the student's own object, such as a cache.
-            raise Failure(
-                Problem(f"{message}, so a person will read this.", deferred=True)
-            ) from None
+            # It may be another program's object, such as the solution's cache.
+            raise Failure(Problem(f"{message}. A person will read this.", deferred=True)) from None
         return partial(self._collect, target, len(calls), seconds == self._budget.seconds)
 
     def _replacements(self, target: str) -> StandIns:
@@ -108,12 +108,15 @@ class Session:
         return function(*args, *kwargs.values())
 
     def _collect(self, target: str, count: int, ends_budget: bool) -> list[Reply]:
-        before = self.worker.seconds_used
         try:
             replies = self.worker.receive()
-        except Failure as failure:  # from `_fail`
+        except Failure as failure:  # from a stand-in or a callback
+            if failure.problem.fault is None:
+                raise
             replies = [Reply(fault=failure.problem.fault)]
-        self._budget.seconds -= self.worker.seconds_used - before
+        finally:
+            self._budget.seconds -= self.worker.seconds_used - self._paid
+            self._paid = self.worker.seconds_used
         if replies and (fault := replies[-1].fault) and fault.ends_worker:
             if fault.kind == "timeout" and ends_budget:
                 raise OutOfTime

@@ -12,7 +12,7 @@ from grader.judge.running.table import Outcome, Table
 from grader.program import Fault
 from grader.rubric.recipes import Case
 from grader.values.failure import Problem
-from grader.values.packing import Allowance, Packer, Token, Unpacker
+from grader.values.packing import Allowance, Packer, Token, Unpacker, is_data
 
 #: The digests of the setting, the program, the check, and what is replaced in the program.
 #: A check's cases are kept as a table of no program, which has no outcomes.
@@ -37,12 +37,15 @@ class Store:
         return self.tables.get(key)
 
     def encode(self) -> bytes:
-        """Data only. Calls and faults' lines are left out, since they would show the solution."""
+        """Data only. Calls and faults' lines are left out, since they would show the solution.
+
+        So are cases that hold a function or another object, which a kit must draw again.
+        """
         packed: dict[bytes, int] = {}
         places = {
             key: packed.setdefault(_packed(table), len(packed))
             for key, table in self.tables.items()
-            if not table.error
+            if not table.error and (table or is_data([case.args for case in table.cases]))
         }
         return zlib.compress(msgspec.msgpack.encode(_Encoded(self.setting, places, list(packed))))
 
@@ -57,14 +60,15 @@ class Store:
 def _packed(table: Table) -> bytes:
     packer = Packer(bounded=False)
     cases = [] if table else [(case.parameters, case.args, case.seed) for case in table.cases]
-    packer.add((cases, list(map(_row, table.outcomes)), table.uncalled))
+    packer.add((cases, list(map(_row, table.outcomes)), table.uncalled, table.changed))
     return msgspec.msgpack.encode((packer.tokens, packer.blob))
 
 
 def _unpacked(packed: bytes) -> Table:
     tokens, blob = msgspec.msgpack.decode(packed, type=tuple[list[Token], bytes])
-    cases, rows, uncalled = Unpacker(tokens, blob, Allowance()).take()
-    return Table(tuple(Case(*c) for c in cases), tuple(_outcome(*r) for r in rows), 0, uncalled)
+    cases, rows, uncalled, changed = Unpacker(tokens, blob, Allowance()).take()
+    outcomes = tuple(_outcome(*row) for row in rows)
+    return Table(tuple(Case(*case) for case in cases), outcomes, 0, uncalled, changed=changed)
 
 
 def _row(outcome: Outcome) -> tuple[Any, ...]:

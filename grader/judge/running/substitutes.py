@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from grader.errors import GraderError
-from grader.judge.running.proxies import conform, with_integers
+from grader.judge.running.outputs import conform, with_integers
 from grader.judge.running.session import Session
 from grader.rubric.edits import Variant
 from grader.sandbox.protocol import Call

@@ -12,12 +12,14 @@ from msgspec import Struct
 from grader.errors import GraderError
 from grader.program import Fault
 from grader.result import Picture, Regions
+from grader.rubric.drivers import names_used
 from grader.rubric.recipes import Case
 from grader.sandbox.protocol import Call, Reply
 from grader.values.compare import difference
 from grader.values.failure import Problem, allowing
 from grader.values.forms import is_huge
 from grader.values.kind import Tolerance
+from grader.values.kinds import as_array
 
 
 class Step(Struct, frozen=True):
@@ -26,7 +28,14 @@ class Step(Struct, frozen=True):
     target: str
     call: Call
     reply: Reply
-    history: tuple[Call, ...] = ()  # of a method: how its object was made and used before
+    history: tuple[Call, ...] = ()  # how the objects that it uses were made and used before
+
+    @property
+    def names(self) -> set[str]:
+        """Its target, and whatever else a driver may call."""
+        return {self.target} | (
+            names_used(self.call.args) if self.call.action == "drive" else set()
+        )
 
 
 class Outcome(Struct, frozen=True):
@@ -74,6 +83,7 @@ class Table(Struct, frozen=True, dict=True):
     uncalled: tuple[str, ...] | None = None  # required functions that no finished call reached
     used_substitute: bool = False  # something that was replaced has been called
     error: str = ""  # why it is empty, unless the program is simply not at hand
+    changed: frozenset[tuple[str, int]] = frozenset()  # the arguments that were changed in place
 
     def __bool__(self) -> bool:
         return bool(self.outcomes)
@@ -92,7 +102,8 @@ class Table(Struct, frozen=True, dict=True):
 
     @property
     def has_fractions(self) -> bool:
-        return bool(self._stack and (self._stack.numbers % 1).any())
+        values = [outcome.value for outcome in self.outcomes]
+        return bool((self._stack.numbers % 1).any()) if self._stack else _has_fractions(values)
 
     def differences(self, expected: Table, tolerance: Tolerance) -> list[Problem | None]:
         """What is wrong in each case."""
@@ -124,6 +135,13 @@ class Table(Struct, frozen=True, dict=True):
                 arrays.append(array)
         are_integers = np.repeat([a.dtype.kind != "f" for a in arrays], [a.size for a in arrays])
         return arrays and Stack(layout, np.concatenate(arrays, None, dtype=float), are_integers)
+
+
+def _has_fractions(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_fractions, value.values() if isinstance(value, dict) else value))
+    array = as_array(value)
+    return array is not None and array.dtype.kind == "f" and bool((array % 1).any())
 
 
 def is_same(ours: Any, theirs: Any, tolerance: Tolerance) -> bool:

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from grader.languages.language import Script
-from grader.program import Definition
-from grader.rubric.targets import Target
+from grader.program import Outline
+from grader.rubric.assignment import Assignment
 
 
-def snippet(script: Script, definition: Definition, target: Target) -> str:
+def snippet(script: Script, outline: Outline, assignment: Assignment) -> str:
+    target = assignment.targets[script.calls[-1][0].target]
+    definition = outline.definitions[target.root]
     name = definition.name
     lines = [] if definition.module else [f"% First save {name} in a file of its own, {name}.m."]
     lines += [f"{key} = {_literal(value, key)};" for key, value in script.values.items()]

@@ -9,7 +9,7 @@ import sys
 import traceback
 from collections import ChainMap
 from types import FrameType
-from typing import Any
+from typing import Any, TypeGuard
 
 import msgspec
 import numpy as np
@@ -20,6 +20,7 @@ from grader.languages.python.surroundings.downloads import refusals
 from grader.program import Cause, Fault
 from grader.result import Frame
 from grader.sandbox.wire import MAX_FRAMES, MAX_TEXT
+from grader.values.kinds import listed_as
 from grader.values.packing import Unsendable, valid_text
 
 _CONFINED = (
@@ -80,9 +81,20 @@ def _cause(exception: BaseException, frames: list[Frame], loader: Loader) -> Cau
         return "removed"
     if isinstance(exception, ModuleNotFoundError) and loader.lacks(str(exception.name)):
         return "library"
-    if isinstance(exception, TypeError | AttributeError) and not frames:
+    if not frames and _is_misfit(exception):
         return "arguments"
     return next((cause for types, cause in _CAUSES if isinstance(exception, types)), None)
+
+
+def _is_misfit(exception: BaseException) -> bool:
+    """Whether a call did not fit its parameters, or an object of the program's lacks an attribute.
+
+    A driver or a library may raise the same types on a wrong value, such as None.
+    """
+    if type(exception) is AttributeError:
+        return not listed_as(type(exception.obj))
+    is_signature = re.search(r"\(\) (takes|missing|got) ", str(exception)) is not None
+    return type(exception) is TypeError and is_signature
 
 
 def _message(exception: BaseException) -> str:
@@ -124,8 +136,13 @@ def _shapes(line: str, frame: FrameType) -> dict[str, str]:
     shapes = {}
     for name, attribute in re.findall(r"(?<![\w.])([^\W\d]\w*)(?:\.(\w+))?", line.split("#")[0]):
         value = scope.get(name)
-        if attribute and not isinstance(value, np.ndarray):
+        if attribute and not _has_shape(value):
             name, value = f"{name}.{attribute}", inspect.getattr_static(value, attribute, None)
-        if isinstance(value, np.ndarray):
-            shapes[name] = str(value.shape)
+        if _has_shape(value):
+            shapes[name] = str(tuple(value.shape))
     return shapes
+
+
+def _has_shape(value: Any) -> TypeGuard[np.ndarray[Any, Any]]:
+    shaped = ("numpy.ndarray", "torch.Tensor", "pandas.DataFrame", "pandas.Series")
+    return listed_as(type(value)) in shaped

@@ -20,11 +20,13 @@ from grader.languages.python.console import Console
 from grader.languages.python.faults import describe, require_readable_figures
 from grader.languages.python.hosting import QuietHost
 from grader.languages.python.loading import Loader, Unavailable
+from grader.languages.python.objects import Kept
 from grader.languages.python.surroundings import chance, downloads
 from grader.languages.watch import Recorder, noting_uncalled
 from grader.program import Fault, Outline, Place, Program
 from grader.result import Frame
 from grader.sandbox.protocol import Call, Reply, StandIns
+from grader.values.kinds import listed_as
 from grader.values.packing import Packer, Unsendable
 
 
@@ -33,7 +35,7 @@ class PythonRuntime:
 
     def __init__(self, program: Program, host: QuietHost | None = None) -> None:
         self._loader = Loader(program, host or QuietHost())
-        self._objects: list[Any] = []
+        self.kept = Kept()
         self._folder = os.getcwd() + os.sep
         self._draws = False
         self._reserve = mmap.mmap(-1, 8 << 20)  # given up to report that memory has run out
@@ -70,9 +72,11 @@ class PythonRuntime:
     def perform(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         """Fill in `reply`, or raise. Its value is the program's own object, not yet plain data."""
         downloads.refusals.clear()
-        if call.on is None and call.name not in stand_ins:
+        if call.on is None and call.action != "drive" and call.name not in stand_ins:
             self._loader.resolve(call.name)  # its file is run before anything is observed
-        before = [_fingerprint(argument) for argument in call.args]
+        passed: dict[Any, Any] = dict(enumerate(call.args))
+        passed |= call.kwargs if call.returns_arguments else {}
+        before = {place: _fingerprint(argument) for place, argument in passed.items()}
         if stand_ins or call.watch or call.required or call.figures != "none" or self._draws:
             self._act_observed(call, stand_ins, reply)
         else:
@@ -80,12 +84,14 @@ class PythonRuntime:
         if not self._draws and call.figures == "none":
             pyplot = sys.modules.get("matplotlib.pyplot")
             self._draws = bool(pyplot and pyplot.get_fignums())
-        if call.action == "new":
-            self._objects.append(reply.value)
-            reply.value = len(self._objects) - 1
-        after = [_fingerprint(argument) for argument in call.args]
-        if after != before:
-            reply.changed = [place for place, mark in enumerate(after) if mark != before[place]]
+        if call.held or call.action == "new":
+            reply.value = self.kept.held(call, reply.value)
+        for place, argument in passed.items():
+            has_changed = before[place] is not None and _fingerprint(argument) != before[place]
+            if has_changed and type(place) is int:
+                reply.changed.append(place)
+            if call.returns_arguments and (has_changed or not listed_as(type(argument))):
+                reply.arguments[place] = argument
 
     def _act_observed(self, call: Call, stand_ins: StandIns, reply: Reply) -> None:
         with ExitStack() as stack:
@@ -124,12 +130,14 @@ class PythonRuntime:
         return None
 
     def _act(self, call: Call, reply: Reply) -> Any:
-        if call.on is None:
+        if call.action == "drive":
+            target: Any = partial(_drive, _Names(self._loader))
+        elif call.on is None:
             target = self._loader.resolve(call.name)
         elif call.action == "set":
-            return setattr(self._objects[call.on], call.name, call.args[0])
+            return setattr(self.kept.find(call.on), call.name, call.args[0])
         else:
-            target = _member(self._objects[call.on], call)
+            target = _member(self.kept.find(call.on), call)
         if call.action == "get":
             return target
         if call.seed is not None:
@@ -140,6 +148,20 @@ class PythonRuntime:
 
         with np.errstate(over="call", divide="call", invalid="ignore", call=note_overflow):
             return target(*call.args, **call.kwargs)
+
+
+class _Names:
+    """What a driver holds as `code`: the program's own functions, classes and values."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._resolve = loader.resolve
+
+    def __getattr__(self, name: str) -> Any:
+        return self._resolve(name)
+
+
+def _drive(code: _Names, driver: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    return driver(code, *args, **kwargs)
 
 
 def _standing_in(replacement: Callable[..., Any], original: Any) -> Callable[..., Any]:
@@ -156,7 +178,9 @@ def _standing_in(replacement: Callable[..., Any], original: Any) -> Callable[...
     return call
 
 
-def _member(owner: object, call: Call) -> Any:
+def _member(owner: Any, call: Call) -> Any:
+    if call.name == "__iter__" and (hasattr(owner, "__iter__") or hasattr(owner, "__getitem__")):
+        return lambda: (entry for entry in owner)
     if call.action == "call" and not hasattr(owner, call.name):
         reason = f"`{call.name}` was not found in the class `{type(owner).__name__}`."
         raise Unavailable(Fault("missing", reason))
@@ -165,9 +189,9 @@ def _member(owner: object, call: Call) -> Any:
 
 def _fingerprint(argument: object) -> object:
     """Differs if the argument has changed. None for one that cannot change."""
-    if isinstance(argument, np.ndarray):
+    if isinstance(argument, np.ndarray) and not argument.dtype.hasobject:
         return argument.shape, argument.tobytes()
-    if not isinstance(argument, (list, tuple, dict)):
+    if isinstance(argument, float | int | str) or not listed_as(type(argument)):
         return None
     packer = Packer(bounded=False)
     try:

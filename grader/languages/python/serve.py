@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import encodings.utf_8_sig  # noqa: F401  (every worker needs it, so the server imports it)
 import sys
 import traceback
@@ -26,7 +27,7 @@ from grader.sandbox import wire
 from grader.sandbox.channel import Channel
 from grader.sandbox.heavy import ImportNotifier
 from grader.sandbox.protocol import Reply
-from grader.values.packing import Unsendable, valid_text
+from grader.values.packing import Keep, Unsendable, valid_text
 
 
 def preload(module: str) -> None:
@@ -60,19 +61,48 @@ def serve(
     surroundings.prepare(program)
     runtime = _load(program, channel)
     ImportNotifier(importing).install()
-    while True:
-        message, values = channel.receive()
-        if isinstance(message, wire.Locate):
-            channel.send(wire.Located(runtime.locate(message.places)))
-            continue
-        stand_ins = {name: partial(_ask, channel, name) for name in message.stand_ins}
-        for call in message.calls:
-            call.args, call.kwargs = values.take(), values.take()
-            reply = runtime.execute(call, stand_ins)
-            try:
-                _answer(channel, reply)
-            except BaseException as exception:  # turning a value into data runs its methods
-                _answer(channel, Reply(fault=runtime.fault(exception), printed=reply.printed))
+    _Server(channel, runtime).serve()
+    _exit(1)  # the judge answered what was never asked
+
+
+class _Server:
+    def __init__(self, channel: Channel, runtime: PythonRuntime) -> None:
+        self._channel = channel
+        self._runtime = runtime
+        runtime.kept.ask = self._ask
+
+    def serve(self) -> Any:
+        """Answer the judge until it returns a value. Its callbacks may make calls of their own."""
+        channel, runtime, kept = self._channel, self._runtime, self._runtime.kept
+        while True:
+            message, values = channel.receive()
+            if isinstance(message, wire.Returned):
+                if message.error:
+                    raise _exception(*message.error)
+                return values.take(kept)
+            if isinstance(message, wire.Locate):
+                channel.send(wire.Located(runtime.locate(message.places)))
+                continue
+            stand_ins = {name: partial(self._ask, name) for name in message.stand_ins}
+            for call in message.calls:
+                kept.begin(call)
+                call.args, call.kwargs = values.take(kept), values.take(kept)
+                reply = runtime.execute(call, stand_ins)
+                try:
+                    _answer(channel, reply, kept.keeper(call))
+                except BaseException as exception:  # turning a value into data runs its methods
+                    _answer(channel, Reply(fault=runtime.fault(exception), printed=reply.printed))
+
+    def _ask(self, name: str, /, *args: object, **kwargs: object) -> Any:
+        self._channel.send(wire.Ask(name), args, kwargs)
+        return self.serve()
+
+
+def _exception(type_name: str, message: str) -> Exception:
+    """What a function of the check's raised, as nearly as a built-in exception can say it."""
+    cls = vars(builtins).get(type_name)
+    is_plain = isinstance(cls, type) and issubclass(cls, Exception) and "Unicode" not in type_name
+    return cls(message) if is_plain else RuntimeError(f"{type_name}: {message}")  # type: ignore[misc]
 
 
 class _ReportingHost(QuietHost):
@@ -105,17 +135,13 @@ def _load(program: Program, channel: Channel) -> PythonRuntime:
     return runtime
 
 
-def _ask(channel: Channel, name: str, /, *args: object, **kwargs: object) -> Any:
-    channel.send(wire.Ask(name), args, kwargs)
-    return channel.receive()[1].take()
-
-
-def _answer(channel: Channel, reply: Reply) -> None:
+def _answer(channel: Channel, reply: Reply, keep: Keep | None = None) -> None:
     figures = None
     if reply.figures:
         figures = np.frombuffer(msgspec.msgpack.encode(reply.figures), np.uint8)
         if figures.size > wire.MAX_FIGURES:
             raise Unsendable("is too large")
     facts = reply.printed, reply.changed, reply.overflowed, reply.counts, reply.uncalled
-    answer = wire.Answer(_clock(), reply.fault, *facts)
-    channel.send(answer, reply.value, wire.pooled(reply.watched), figures)
+    answer = wire.Answer(_clock(), reply.fault, *facts, bool(reply.arguments))
+    value = (reply.value, reply.arguments) if reply.arguments else reply.value
+    channel.send(answer, value, wire.pooled(reply.watched), figures, keep=keep)
