@@ -31,7 +31,7 @@ def clean(log):
 def monthly(days):
     """Summarise a tidy log, with one row for each station and month (1 to 12) that it has.
 
-    The index is `station` and `month`, in ascending order. The columns are `total`, the sum of
+    The index is `station` and `month`, in any order. The columns are `total`, the sum of
     the rentals, and `wet_share`, the share of the rows that have any rain.
     """
     marked = days.assign(month=days["date"].dt.month, is_wet=days["rain"] > 0)
