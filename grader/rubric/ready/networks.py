@@ -1,4 +1,7 @@
-"""Checks of PyTorch code, on its values and on the gradients that flow through it."""
+"""Checks of PyTorch code, on its values and on the gradients that flow through it.
+
+PyTorch is imported only when one of them runs, since most assignments do without it.
+"""
 
 from __future__ import annotations
 
@@ -12,29 +15,32 @@ import msgspec
 import numpy as np
 
 from grader.errors import AssignmentError, GraderError
-from grader.rubric.drivers import driver
+from grader.rubric.drivers import Driver
 from grader.rubric.parts import BasicPart, Options
-from grader.rubric.ready import pairing, tracing
-from grader.rubric.ready.arguments import Names, argument_places, plain_function
-from grader.rubric.ready.pairing import Pairing, Parameter
+from grader.rubric.ready import pairing
+from grader.rubric.ready.arguments import Names, argument_places, listed
+from grader.rubric.ready.pairing import Listed, Pairing
 from grader.rubric.recipes import Recipe
 from grader.rubric.targets import Target
-from grader.values.compare import expect
-from grader.values.failure import Failure, Problem, defer, require
-from grader.values.forms import Array
+from grader.values.compare import difference
+from grader.values.containers import mapped
+from grader.values.failure import Failure, Problem, allowing, defer, require
+from grader.values.kind import Tolerance
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 T = TypeVar("T")
 
-# Two right ways of writing a network differ by this much in float32.
+# Two right ways of writing a network differ by less than this in float32.
 RTOL, ATOL = 1e-3, 1e-4
 MODULE_CASES, FUNCTION_CASES = 10, 30
+MOST_EXTRA_NUMBERS = 2_000_000  # beyond the solution's, in a module that is still tried
 _DETACHED = (
     "No gradient flows back from the result. `.detach()`, `.item()`, `torch.no_grad()`, "
     "`torch.tensor(...)` and a trip through NumPy all cut it off."
 )
+_UNREADABLE = "Its results could not be read."
 
 
 def module(
@@ -47,6 +53,7 @@ def module(
     settings: Mapping[str, Any] | None = None,
     training: bool = False,
     by_name: bool = False,
+    wrt: Names | None = None,
     name: str = "outputs_and_gradients",
     title: str = "With the same weights, its outputs and gradients are right",
     rtol: float = RTOL,
@@ -57,10 +64,10 @@ def module(
 
     The target is a class, or a function that returns a module. It is built from the case's
     arguments before the first array, or else from the first `built_from`, and from the keywords
-    in `settings`. The other arguments are its input. Arrays become tensors, floats as float32.
+    in `settings`. The other arguments are its inputs, and are treated as by `autograd`.
 
     It runs in eval mode, unless `training`. The student's parameters may have any names and
-    order, unless `by_name`. As many numbers in other shapes are left to a person.
+    order, and layers may be fused or split into heads, unless `by_name`.
 
     Example:
         part.module("Attention", arrays(width="= 2*d", heads=2, x="b t 2*d"), points=6)
@@ -70,51 +77,70 @@ def module(
     if not isinstance(settings, Mapping | None):
         raise AssignmentError("`settings` is a dict of keywords for the constructor")
     declared = _method_or_function(part, target, "forward")
+    is_class = "." in declared.name
+    labels = list(part._assignment.parameters(declared.name)) if is_class else []
+    outputs = list(declared.returns) if is_class else []
+    places = None if wrt is None else _places_among(labels, wrt, declared.name)
 
     def network(code: Any, args: Sequence[Any]) -> _Network:
         first = next((place for place, arg in enumerate(args) if _is_array(arg)), len(args))
         split = first if built_from is None else built_from
         if split >= len(args):
             raise GraderError(f"the recipe leaves no input for {declared.root}: give `built_from`")
-        design = declared.root, tuple(args[:split]), dict(settings or {}), training
-        labels = _argument_labels(part, declared) if "." in declared.name else []
-        return _Network(code, design, tuple(args[split:]), labels)
+
+        def build() -> Any:
+            return getattr(code, declared.root)(*_tensors(args[:split], ()), **settings or {})
+
+        return _Network(code, build, training, _Inputs(args[split:], labels, places), outputs)
 
     def add_weights(rng: np.random.Generator, reference: Any, args: Sequence[Any]) -> Any:
         solution = network(reference, args)
-        wanted = solution.parameters()
-        weights = {each.name: _drawn(rng, each) for each in wanted}
-        seen = solution.observe([(each, each) for each in wanted], weights)
-        return [msgspec.structs.astuple(each) for each in wanted], weights, seen
+        try:
+            wanted = solution.list_parameters()
+            weights = np.concatenate([[], *(_drawn(rng, each).ravel() for each in wanted)])
+            own = pairing.laid_out(wanted)
+            right = solution.run(list(zip(own, own, strict=True)), weights).outputs
+        except Failure as failure:
+            raise GraderError(f"the solution's {declared.root} fails: {failure}") from None
+        return list(map(tuple, wanted)), weights, right
 
     def body(code: Any, *args: Any) -> dict[str, Any]:
-        *args_, (listed, weights, right) = args
-        ours = network(code, args_)
-        own, wanted = pairing.in_play(ours.parameters(), [Parameter(*each) for each in listed])
+        theirs, weights, right = args[-1]
+        ours, theirs = network(code, args[:-1]), [Listed(*each) for each in theirs]
+        mine = ours.list_parameters()
+        size = sum(prod(each.shape) for each in mine)
+        require(size < len(weights) + MOST_EXTRA_NUMBERS, f"It has {size:,} parameters, too many.")
         if by_name:
-            _require_names(own, wanted)
-        elif pairing.is_rearranged(own, wanted):
-            defer(
-                "Your module keeps its parameters in other shapes than the solution, as when "
-                "layers are fused, so a person will read it."
-            )
-        seen = ours.observe(pairing.plainest(own, wanted), weights)
-        if not (by_name or _agree(seen, right, rtol, atol)):
-            search = pairing.search(own, wanted)
-            if search.pairings:
-                seen = ours.observe(ours.closest(search.pairings, weights, right), weights)
-            is_settled = search.is_complete or pairing.have_same_names(own, wanted)
-            if not (is_settled or _agree(seen, right, rtol, atol)):
-                defer(
-                    "Your module has too many parameters of one shape to tell which is which, "
-                    "so a person will read it."
-                )
-        return {"number of parameters": pairing.count(own), **seen}
+            _require_names(mine, theirs)
+        own, wanted = pairing.in_play(pairing.laid_out(mine), pairing.laid_out(theirs))
+
+        def agrees(seen: dict[str, Any]) -> bool:
+            with allowing(frozenset(["non-finite", "empty"])):
+                return not difference(seen, right, Tolerance(rtol, atol))
+
+        found, doubt = None, ""
+        if len(pairs := pairing.namesakes(own, wanted)) == len(own) or by_name:
+            found = ours.run(pairs, weights)
+        if not (found and (by_name or agrees(found.outputs))):
+            pairings, doubt = pairing.search(own, wanted)
+            found = ours.run(ours.closest(pairings, weights, right), weights)
+        if doubt and not agrees(found.outputs):
+            defer(f"Your module {doubt}, and its outputs differ, so a person will read it.")
+        pieces = found.for_weights.split([prod(each.shape) for each in theirs])
+        for each, piece in zip(theirs, pieces, strict=True):
+            found.gradients[f"gradient for {each.name}"] = piece.reshape(each.shape)
+        return {"number of parameters": pairing.count(own), **found.outputs, **found.gradients}
 
     options.setdefault("cases", MODULE_CASES)
-    extended = _extended(recipe, add_weights)
     part.compares(
-        declared.name, extended, points=points, name=name, title=title, rtol=rtol, atol=atol, **options
+        declared.name,
+        _extended(recipe, add_weights),
+        points=points,
+        name=name,
+        title=title,
+        rtol=rtol,
+        atol=atol,
+        **options,
     )(body)
 
 
@@ -125,113 +151,175 @@ def autograd(
     *,
     points: float,
     wrt: Names | None = None,
-    forward: str | None = None,
     name: str = "autograd",
-    title: str = "",
+    title: str = "Its values, and the gradients that flow through it, are right",
     rtol: float = RTOL,
     atol: float = ATOL,
     **options: Unpack[Options],
 ) -> None:
     """A function on tensors gives the solution's values, and lets the same gradients through.
 
-    The gradients are for the arguments that `wrt` names, or else for every one of real numbers.
-    Arrays become tensors, floats as float32. The target may be a `torch.autograd.Function`.
-
-    With `forward`, the target is a backward pass that is written by hand, and must agree with
-    autograd of the student's own forward pass. If that returns `(out, cache)`, the target is
-    called as `target(upstream, cache)`, and otherwise as `target(upstream, *case)`.
+    The gradients are for the arguments that `wrt` names, or else for every tensor of real numbers
+    but masks and labels. Arrays become tensors, with floats as float32. The target may be a
+    `torch.autograd.Function`.
 
     Example:
         part.autograd("attention", arrays(q="n d", k="m d", v="m e"), points=4)
-        part.autograd("relu_backward", arrays(x="n d"), forward="relu_forward", points=2)
     """
-    if forward:
-        declared = plain_function(part, target, options)
-        source = plain_function(part, forward, {})
-    else:
-        source = declared = _method_or_function(part, target, "backward")
-        if "." in declared.name:
-            source = part._assignment.target(f"{declared.root}.forward")
-    labels = _argument_labels(part, source)
-    if "." in source.name:
-        labels = labels[1:] if labels[:1] == ["ctx"] else labels
+    declared = _method_or_function(part, target, "backward")
+    if "." in declared.name:
+        source = part._assignment.target(f"{declared.root}.forward")
+        labels = [each for each in part._assignment.parameters(source.name) if each != "ctx"]
         places = None if wrt is None else _places_among(labels, wrt, source.name)
     else:
-        places = None if wrt is None else argument_places(part, source.name, recipe, wrt)
-        part._require_order(source.name, recipe)
+        source, labels = declared, list(part._assignment.parameters(declared.name))
+        places = argument_places(part, source.name, recipe, () if wrt is None else wrt)
+        places = None if wrt is None else places
 
-    def flows(code: Any, *args: Any) -> dict[str, Any]:
-        trace = driver(tracing.function_trace)(code, declared.root, places, *args)
-        return _named(trace, list(declared.returns) if source is declared else [], labels)
+    def body(code: Any, *args: Any) -> dict[str, Any]:
+        from grader.rubric import tracing
 
-    def agrees(student: Any, *args: Any) -> None:
-        names, has_cache = (source.name, declared.name), len(source.returns) > 1
-        reply = driver(tracing.backward_trace)(student, names, has_cache, places, *args)
-        written, found = _checked(reply, tuple[list[Any], dict[int, Any] | None])
-        if found is None:
-            defer(f"Autograd cannot follow your `{source.name}`, so a person will read this.")
-        written = written if places is None or len(written) == len(places) else []
-        require(written, f"It should return one gradient for each of {len(found)} arguments.")
-        wanted = min(len(found), len(declared.returns))
-        require(len(written) >= wanted, f"It should return {wanted} gradients.")
-        message = f"A gradient does not agree with autograd of your own `{source.name}`."
-        for ours, (place, theirs) in zip(written, found.items(), strict=False):
-            expect(ours, theirs, message, name=_gradient_label(place, labels), rtol=rtol, atol=atol)
+        inputs = _Inputs(args, labels, places)
+        result, gradients = inputs.trace(tracing.run_function, code, declared.root)
+        return _named(result, list(source.returns)) | inputs.named(gradients)
 
-    if forward:
-        title = title or f"It agrees with autograd of your `{forward}`"
-        part.holds(target, recipe, points=points, name=name, title=title, **options)(agrees)
-        return
     options.setdefault("cases", FUNCTION_CASES)
-    title = title or "Its values, and the gradients that flow through it, are right"
     part.compares(
-        declared.name, recipe, points=points, name=name, title=title, rtol=rtol, atol=atol, **options
-    )(flows)
+        declared.name,
+        recipe,
+        points=points,
+        name=name,
+        title=title,
+        rtol=rtol,
+        atol=atol,
+        **options,
+    )(body)
 
 
-class _Network(NamedTuple):
+class _Inputs:
+    """One case's tensors, with the names that the solution gives them."""
+
+    def __init__(self, args: Sequence[Any], labels: list[str], places: list[int] | None) -> None:
+        self.values = _tensors(args, places)
+        spare = (f"input_{place + 1}" for place in range(len(labels), len(args)))
+        self.labels = [*labels, *spare][: len(args)]
+
+    def drive(self, function: Callable[..., Any], code: Any, *first: Any) -> Any:
+        """Run one of the functions of `tracing`, whose last arguments are the inputs."""
+        own = list(inspect.signature(function).parameters)[:-1]
+        names = [*(f"{name}_" if name in self.labels else name for name in own), *self.labels]
+        parameters = [inspect.Parameter(n, inspect.Parameter.POSITIONAL_OR_KEYWORD) for n in names]
+        driver = Driver(function)
+        vars(driver)["__signature__"] = inspect.Signature(parameters)  # for the report
+        return driver(code, *first, *self.values)
+
+    def trace(
+        self, function: Callable[..., Any], code: Any, *first: Any, parameters: int = 0
+    ) -> tuple[Any, list[Any]]:
+        """The result, and the gradients for the inputs and then for so many parameters."""
+        result, gradients = _checked(self.drive(function, code, *first), tuple[Any, Any])
+        size = len(self._leaves()) + parameters
+        if gradients is None and size:
+            require(not _tensors_in(result), _DETACHED)
+            require(result is not None, "The result is None. Is a `return` missing?")
+            require(False, f"The result should be a tensor. {_DETACHED}")
+        gradients = _checked(gradients or [], list[Any])
+        require(len(_tensors_in(gradients)) == len(gradients) == size, _UNREADABLE)
+        return mapped(result, lambda part, _: _detached(part)), gradients
+
+    def named(self, gradients: list[Any]) -> dict[str, Any]:
+        labels = (f"gradient for {label}" for label in self._leaves())
+        return dict(zip(labels, gradients, strict=False))
+
+    def _leaves(self) -> list[str]:
+        """A label for each tensor that has a gradient."""
+        found = []
+        for label, value in zip(self.labels, self.values, strict=True):
+            tensors = _tensors_in(value)
+            found += [
+                label if each is value else f"{label}[{place}]"
+                for place, each in enumerate(tensors)
+                if each.requires_grad
+            ]
+        return found
+
+
+class _Seen(NamedTuple):
+    outputs: dict[str, Any]
+    gradients: dict[str, Any]  # for the inputs
+    for_weights: Any  # a vector, in the solution's order
+
+
+class _Network:
     """One program's module, on one case."""
 
-    code: Any
-    design: tracing.Design
-    inputs: tuple[Any, ...]
-    labels: list[str]
+    def __init__(
+        self,
+        code: Any,
+        build: Callable[[], Any],
+        training: bool,
+        inputs: _Inputs,
+        outputs: list[str],
+    ) -> None:
+        from grader.rubric import tracing
 
-    def parameters(self) -> list[Parameter]:
-        reply = driver(tracing.parameters_of)(self.code, self.design, *self.inputs)
-        require(reply is not None, f"`{self.design[0]}` should make a `torch.nn.Module`.")
-        return _checked(reply, list[Parameter])
+        self._tracing, self._code, self._build = tracing, code, build
+        self._training, self._inputs, self._outputs = training, inputs, outputs
 
-    def observe(self, pairs: Pairing, weights: dict[str, Array]) -> dict[str, Any]:
-        """Its outputs and gradients, which are named and shaped as the solution has them."""
-        own = {ours.name: _weight_for(ours, theirs, weights) for ours, theirs in pairs}
-        trace = driver(tracing.module_trace)(self.code, self.design, own, *self.inputs)
-        seen = _named(trace, [], self.labels)
-        gradients = {ours: seen.pop(f"gradient for {ours.name}", None) for ours, _ in pairs}
-        for ours, theirs in sorted(pairs, key=lambda pair: pair[1].name):
-            gradient = gradients[ours]
-            if isinstance(gradient, np.ndarray) and gradient.shape == ours.shape:
-                gradient = _respelt(gradient, ours, theirs)
-            seen[f"gradient for {theirs.name}"] = gradient
-        return seen
+    def list_parameters(self) -> list[Listed]:
+        self._model = self._build()
+        function = self._tracing.list_parameters
+        reply = self._inputs.drive(function, self._code, self._model, self._training)
+        require(reply is not None, "It should make a `torch.nn.Module`.")
+        self._listed = _checked(reply, list[Listed])
+        require(len({each.name for each in self._listed}) == len(self._listed), _UNREADABLE)
+        return self._listed
 
-    def closest(
-        self, pairings: list[Pairing], weights: dict[str, Array], right: dict[str, Any]
-    ) -> Pairing:
+    def run(self, pairs: Pairing, weights: Any) -> _Seen:
+        import torch
+
+        vector = self._unpaired()
+        for ours, theirs in pairs:
+            vector[ours.places] = weights[theirs.places]
+        pieces = torch.tensor(vector).float().split([prod(each.shape) for each in self._listed])
+        state = {p.name: v.reshape(p.shape) for p, v in zip(self._listed, pieces, strict=True)}
+        first = self._build(), self._training, state
+        result, gradients = self._inputs.trace(
+            self._tracing.run_module, self._code, *first, parameters=len(state)
+        )
+        named = self._inputs.named(gradients)
+        flat = [each.detach().to_dense().flatten() for each in gradients[len(named) :]]
+        own, moved = torch.cat([torch.zeros(0), *flat]), torch.zeros(len(weights))
+        require(len(own) == len(vector) and not own.is_complex(), _UNREADABLE)
+        for ours, theirs in pairs:
+            moved[torch.tensor(theirs.places)] = own[torch.tensor(ours.places)].float()
+        return _Seen(_named(result, self._outputs), named, moved)
+
+    def closest(self, pairings: list[Pairing], weights: Any, right: dict[str, Any]) -> Pairing:
         """The pairing whose outputs are nearest to the solution's.
 
         Two programs that differ only in their names choose alike, even if both are wrong. So a
         known mistake or a convention is recognised under any names.
         """
-        pairs = list(dict.fromkeys(pair for each in pairings for pair in each))
-        places = {pair: place for place, pair in enumerate(pairs)}
-        arrays = [_weight_for(*pair, weights) for pair in pairs]
-        choices = [{pair[0].name: places[pair] for pair in each} for each in pairings]
-        reply = driver(tracing.module_outputs)(self.code, self.design, arrays, choices, *self.inputs)
-        wanted = [value for label, value in right.items() if label.startswith("output")]
-        distances = [_distance(each, wanted) for each in _checked(reply, list[list[Any]])]
-        require(len(distances) == len(pairings), "Its outputs could not be read.")
+        if len(pairings) == 1:
+            return pairings[0]
+        pairs = dict.fromkeys(pair for each in pairings for pair in each)
+        numbers = {pair: number for number, pair in enumerate(pairs, 1)}
+        unpaired = self._unpaired()
+        pieces = [(np.arange(len(unpaired)), unpaired)]
+        pieces += [(ours.places.ravel(), weights[theirs.places.ravel()]) for ours, theirs in pairs]
+        choices = [[0, *(numbers[pair] for pair in each)] for each in pairings]
+        first = self._model, _tensors(pieces, ()), choices
+        reply = self._inputs.drive(self._tracing.try_weights, self._code, *first)
+        wanted = _tensors_in(list(right.values()))
+        distances = [_distance(_tensors_in(each), wanted) for each in _checked(reply, list[Any])]
+        require(len(distances) == len(pairings), _UNREADABLE)
         return pairings[int(np.argmin(distances))]
+
+    def _unpaired(self) -> Any:
+        """Weights that the solution lacks are not left at zero, where they could hide."""
+        sizes = (prod(each.shape) for each in self._listed)
+        return np.concatenate([[], *(0.5 * np.cos(np.arange(size)) for size in sizes)])
 
 
 def _method_or_function(part: BasicPart, name: str, method: str) -> Target:
@@ -263,57 +351,61 @@ def _extended(recipe: Recipe, extra: Callable[[Any, Any, Sequence[Any]], Any]) -
     return Recipe(build, recipe.choices, recipe.handout)
 
 
-def _drawn(rng: np.random.Generator, parameter: Parameter) -> Array:
+def _drawn(rng: np.random.Generator, parameter: Listed) -> Any:
     """Weights that keep a signal's size, and among which no two layers are alike."""
-    inputs = prod(parameter.sizes[1:])
-    if len(parameter.sizes) > 1:
-        return np.asarray(rng.normal(0, inputs**-0.5, parameter.shape))
-    if parameter.start == "ones" or not parameter.sizes:  # a scale, or a temperature
+    sizes = [size for size in parameter.shape if size != 1]
+    if len(sizes) > 1:
+        return np.asarray(rng.normal(0, max(prod(sizes[1:]), 1) ** -0.5, parameter.shape))
+    if parameter.start == "ones" or not sizes:  # a scale, or a temperature
         return np.asarray(rng.uniform(0.5, 1.5, parameter.shape))
     return np.asarray(rng.normal(0, 0.5, parameter.shape))
 
 
-def _weight_for(ours: Parameter, theirs: Parameter, weights: dict[str, Array]) -> Array:
-    return _respelt(weights[theirs.name], theirs, ours)
+def _tensors(args: Sequence[Any], places: Sequence[int] | None) -> list[Any]:
+    """Arrays become tensors, and those in these places require a gradient."""
+    import torch
+
+    def convert(value: Any, place: int) -> Any:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+            value = torch.tensor(value, dtype=torch.float32 if value.dtype.kind == "f" else None)
+        if not (torch.is_tensor(value) and value.is_floating_point()):
+            return value
+        size = value.abs()
+        is_code = ((size == 0) | (size == 1) | (size >= 1e4)).all()  # a mask, or labels
+        return value.detach().requires_grad_(not is_code if places is None else place in places)
+
+    return [mapped(arg, lambda v, _, p=p: convert(v, p)) for p, arg in enumerate(args)]  # type: ignore[misc]
 
 
-def _respelt(array: Array, source: Parameter, goal: Parameter) -> Array:
-    array = array.squeeze()
-    return (array.T if source.is_flipped != goal.is_flipped else array).reshape(goal.shape)
+def _tensors_in(value: Any) -> list[Any]:
+    from grader.rubric.tracing import tensors_in
+
+    return tensors_in(value)
 
 
-def _require_names(own: list[Parameter], wanted: list[Parameter]) -> None:
+def _detached(value: Any) -> Any:
+    return value.detach() if hasattr(type(value), "requires_grad") else value
+
+
+def _require_names(own: list[Listed], wanted: list[Listed]) -> None:
     shapes = {each.name: each.shape for each in own}
     for each in wanted:
         message = f"It should have a parameter `{each.name}` of shape {each.shape}."
         require(shapes.get(each.name) == each.shape, message)
 
 
-def _named(trace: Any, names: list[str], labels: list[str]) -> dict[str, Any]:
-    outputs, flows, gradients = _checked(trace, tuple[list[Any], bool, dict[int | str, Any]])
-    require(flows, _DETACHED)
-    if len(names) != len(outputs):
-        numbered = [f"output {place}" for place, _ in enumerate(outputs, 1)]
-        names = numbered if len(outputs) > 1 else ["output"]
-    named = dict(zip(names, outputs, strict=False))
-    return named | {_gradient_label(key, labels): value for key, value in gradients.items()}
-
-
-def _gradient_label(key: int | str, labels: list[str]) -> str:
-    if isinstance(key, int):
-        key = labels[key] if 0 <= key < len(labels) else f"argument {key + 1}"
-    return f"gradient for {key}"
-
-
-def _argument_labels(part: BasicPart, target: Target) -> list[str]:
-    return list(part._assignment.parameters(target.name))
+def _named(result: Any, names: list[str]) -> dict[str, Any]:
+    if len(names) < 2:
+        return {"output" if names in ([], ["result"]) else names[0]: result}
+    is_whole = isinstance(result, list | tuple) and len(result) == len(names)
+    require(is_whole, f"It should return {len(names)} values: {', '.join(names)}.")
+    return dict(zip(names, result, strict=True))
 
 
 def _places_among(labels: list[str], names: Names, owner: str) -> list[int]:
-    listed = [names] if isinstance(names, str | int) else list(names)
-    if unknown := [each for each in listed if isinstance(each, str) and each not in labels]:
+    if unknown := [each for each in listed(names) if isinstance(each, str) and each not in labels]:
         raise AssignmentError(f"{owner} has no parameter {unknown[0]!r}")
-    return [labels.index(each) if isinstance(each, str) else each for each in listed]
+    return [labels.index(each) if isinstance(each, str) else each for each in listed(names)]
 
 
 def _checked(reply: Any, form: type[T]) -> T:
@@ -321,28 +413,17 @@ def _checked(reply: Any, form: type[T]) -> T:
     try:
         return cast(T, msgspec.convert(reply, form))
     except msgspec.ValidationError:
-        raise Failure(Problem("Its results could not be read.")) from None
+        raise Failure(Problem(_UNREADABLE)) from None
 
 
 def _is_array(value: Any) -> bool:
     return hasattr(value, "shape") and not np.isscalar(value)
 
 
-def _are_alike(ours: Any, theirs: Any) -> bool:
-    are_arrays = isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray)
-    return are_arrays and ours.shape == theirs.shape and ours.dtype.kind in "biuf"
-
-
-def _agree(seen: dict[str, Any], right: dict[str, Any], rtol: float, atol: float) -> bool:
-    return seen.keys() == right.keys() and all(
-        _are_alike(seen[key], value) and np.allclose(seen[key], value, rtol, atol, equal_nan=True)
-        for key, value in right.items()
-        if isinstance(value, np.ndarray)
-    )
-
-
 def _distance(outputs: list[Any], wanted: list[Any]) -> float:
-    pairs = [pair for pair in zip(outputs, wanted, strict=False) if _are_alike(*pair)]
-    with np.errstate(all="ignore"):
-        gaps = (np.where(a == b, 0, np.square(a.astype(float) - b)) for a, b in pairs)
-        return float(np.nan_to_num(sum(gap.sum() for gap in gaps), nan=np.inf))
+    total = 0.0
+    for ours, theirs in zip(outputs, wanted, strict=False):
+        if ours.shape == theirs.shape:
+            ours, theirs = ours.detach().to_dense().double(), theirs.to_dense().double()
+            total += float((ours - theirs)[ours != theirs].square().sum())
+    return np.inf if np.isnan(total) else total

@@ -1,123 +1,181 @@
-"""Which of the solution's parameters each of a student's stands for, whatever it is called."""
+"""Which of the solution's weights each of a student's stands for, whatever it is called.
+
+All of a module's trainable numbers are taken as one vector. A parameter is an array of places in
+it, so it can be transposed, cut up or joined to others without any further bookkeeping.
+"""
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, permutations, product
 from math import factorial, prod
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Meta, Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
-MOST_PAIRINGS = 400  # each costs a forward pass
+MOST_PAIRINGS = 600  # each costs a forward pass
 FEW_PAIRINGS = 50
+MOST_FUSED = 4  # layers in one, as the gates of an LSTM are
+
+Start = Literal["ones", "zeros", ""]
 
 
-class Parameter(Struct, frozen=True, array_like=True):
-    """One trainable tensor of a module."""
+class Listed(NamedTuple):
+    """One trainable tensor, as a worker reports it."""
 
     name: str
-    shape: tuple[int, ...]
+    shape: Annotated[tuple[Annotated[int, Meta(ge=0, le=2**31)], ...], Meta(max_length=8)]
     layer: str  # the layer of PyTorch's that has it, or empty if the module made it itself
-    start: Literal["ones", "zeros", ""]
+    start: Start
     depth: int  # how many matrices have had a part when it is first used, or -1 if it never is
-    is_flipped: bool = False  # it is read as its transpose
 
-    @property
-    def sizes(self) -> tuple[int, ...]:
-        """Its shape as it is read, without the axes that only serve broadcasting."""
-        sizes = tuple(size for size in self.shape if size != 1)
-        return sizes[::-1] if self.is_flipped else sizes
+
+class Parameter(Struct, frozen=True, eq=False):
+    name: str
+    places: NDArray[np.int64]  # without the axes that only serve broadcasting
+    layer: str
+    start: Start
+    depth: int
 
 
 #: Each of the student's parameters that has a counterpart, with that counterpart.
 Pairing = list[tuple[Parameter, Parameter]]
+#: The student's parameters and the solution's, arranged to have the same shapes if they can be.
+_Reading = tuple[list[Parameter], list[Parameter]]
 #: Parameters that are paired together, such as a layer's weight and its bias.
 _Unit = list[Parameter]
-
-
-class Search(NamedTuple):
-    """The pairings that are worth trying, likeliest first."""
-
-    pairings: list[Pairing]
-    is_complete: bool
-
-
-def in_play(own: list[Parameter], wanted: list[Parameter]) -> list[list[Parameter]]:
-    """Both sides. Where they differ, a parameter that is never used does not count."""
-    if any(_readings(own, wanted)):
-        return [own, wanted]
-    return [[each for each in side if each.depth >= 0] for side in (own, wanted)]
-
-
-def is_rearranged(own: list[Parameter], wanted: list[Parameter]) -> bool:
-    """Whether they hold as many numbers in other shapes, as fused layers do."""
-    return count(own) == count(wanted) and not any(_readings(own, wanted))
-
-
-def count(parameters: Sequence[Parameter]) -> int:
-    return sum(prod(each.shape) for each in parameters)
-
-
-def have_same_names(own: list[Parameter], wanted: list[Parameter]) -> bool:
-    return {(p.name, p.sizes) for p in own} == {(p.name, p.sizes) for p in wanted}
-
-
-def plainest(own: list[Parameter], wanted: list[Parameter]) -> Pairing:
-    """By name, and then in the order of use. Some parameters may be left over."""
-    free = sorted(wanted, key=lambda each: each.depth)
-    found: dict[Parameter, Parameter] = {}
-    for by_name in (True, False):
-        for ours in sorted(set(own) - set(found), key=lambda p: (p.depth, own.index(p))):
-            fitting = (p for p in free if p.sizes == ours.sizes)
-            for theirs in fitting:
-                if ours.name == theirs.name if by_name else _may_pair(ours, theirs):
-                    found[ours] = theirs
-                    free.remove(theirs)
-                    break
-    return list(found.items())
-
-
-def search(own: list[Parameter], wanted: list[Parameter]) -> Search:
-    """Only layers at the same depth can trade places, as a query, a key and a value do.
-
-    Depth is ignored if it does not fit, or if there are few pairings even so.
-    """
-    readings = list(_readings(own, wanted))
-    by_depth = [groups for sides in readings if (groups := _groups(*sides, by_depth=True))]
-    others = [groups for sides in readings if (groups := _groups(*sides, by_depth=False))]
-    if by_depth and sum(map(_size, others)) > FEW_PAIRINGS:
-        others = []
-    plans = by_depth + others
-    share = MOST_PAIRINGS // max(len(plans), 1)
-    found = [list(islice(_pairings(groups), share + 1)) for groups in plans]
-    is_complete = all(len(each) <= share for each in found) and all(
-        len(ours) <= _MOST_IN_GROUP for groups in plans for ours, _ in groups
-    )
-    distinct = {frozenset(pairing): pairing for each in found for pairing in each}
-    return Search(list(distinct.values()), is_complete)
-
-
-_MOST_IN_GROUP = 7
+#: The student's units and the solution's, in sets whose members may trade places.
 _Groups = list[tuple[list[_Unit], list[_Unit]]]
 
 
-def _readings(own: list[Parameter], wanted: list[Parameter]) -> Iterator[list[list[Parameter]]]:
-    """The ways of giving both sides the same shapes. `x @ W` needs the transpose of a layer's."""
+class Search(NamedTuple):
+    """The pairings that are worth trying. There is at least one."""
 
-    def either_way(side: list[Parameter]) -> list[list[Parameter]]:
-        flipped = [replace(p, is_flipped=not p.layer and len(p.sizes) == 2) for p in side]
-        return [side] if flipped == side else [side, flipped]
+    pairings: list[Pairing]
+    doubt: str  # why right code may fit none of them, if it may
 
-    for ours, theirs in product(either_way(own), either_way(wanted)):
-        if Counter(p.sizes for p in ours) == Counter(p.sizes for p in theirs):
-            yield [ours, theirs]
+
+def laid_out(listed: Sequence[Listed]) -> list[Parameter]:
+    found, end = [], 0
+    for name, shape, layer, start, depth in listed:
+        places = np.arange(end, end := end + prod(shape)).reshape(shape).squeeze()
+        found.append(Parameter(name, places, layer, start, depth))
+    return found
+
+
+def count(parameters: Sequence[Parameter]) -> int:
+    return sum(each.places.size for each in parameters)
+
+
+def in_play(own: list[Parameter], wanted: list[Parameter]) -> _Reading:
+    """Where the two differ in size, a parameter that is never used does not count."""
+    if count(own) == count(wanted):
+        return own, wanted
+    return [p for p in own if p.depth >= 0], [p for p in wanted if p.depth >= 0]
+
+
+def namesakes(own: list[Parameter], wanted: list[Parameter]) -> Pairing:
+    theirs = {(each.name, each.places.shape): each for each in wanted}
+    return [(p, theirs[key]) for p in own if (key := (p.name, p.places.shape)) in theirs]
+
+
+def search(own: list[Parameter], wanted: list[Parameter]) -> Search:
+    if count(own) != count(wanted):  # it is wrong, but it may be a known mistake or a convention
+        pairings, _ = _search([_loose_groups(own, wanted)])
+        return Search(pairings or [[]], "")
+    plain = _fitting(_transposed(own), _transposed(wanted))
+    readings = plain or _fitting(_rearranged(own, wanted), _rearranged(wanted, own))
+    # Only layers at one depth can trade places, as a query, a key and a value do.
+    by_depth = [groups for each in readings if (groups := _groups(*each, by_depth=True))]
+    others = [groups for each in readings if (groups := _groups(*each, by_depth=False))]
+    if by_depth and sum(map(_size, others)) > FEW_PAIRINGS:
+        others = []
+    pairings, is_complete = _search(by_depth + others)
+    doubt = ""
+    if not plain:
+        doubt = "keeps its parameters in other shapes than the solution"
+    elif not is_complete and len(namesakes(own, wanted)) < len(own):
+        doubt = "has too many parameters of one shape to tell which is which"
+    return Search(pairings or [namesakes(own, wanted)], doubt)
+
+
+def _search(plans: list[_Groups]) -> tuple[list[Pairing], bool]:
+    share = max(MOST_PAIRINGS // max(len(plans), 1), 1)
+    found = [pairing for groups in plans for pairing in islice(_pairings(groups), share)]
+    distinct = {frozenset(pairing): pairing for pairing in found}
+    return list(distinct.values()), all(_size(groups) <= share for groups in plans)
+
+
+def _fitting(ours: Iterator[list[Parameter]], theirs: Iterator[list[Parameter]]) -> list[_Reading]:
+    return [pair for pair in product(ours, theirs) if _shapes(pair[0]) == _shapes(pair[1])]
+
+
+def _shapes(side: list[Parameter]) -> Counter[tuple[int, ...]]:
+    return Counter(each.places.shape for each in side)
+
+
+def _transposed(side: list[Parameter]) -> Iterator[list[Parameter]]:
+    """As it is, and with its own matrices turned: `x @ W` needs the transpose of a layer's."""
+    yield side
+    if bare := [each for each in side if not each.layer and each.places.ndim == 2]:
+        yield [replace(each, places=each.places.T) if each in bare else each for each in side]
+
+
+def _rearranged(side: list[Parameter], other: list[Parameter]) -> Iterator[list[Parameter]]:
+    """As it is, with one layer for all the heads, and with its fused layers cut apart."""
+    known = {shape for each in _transposed(other) for shape in _shapes(each)}
+    for reading in _transposed(side):
+        yield reading
+        if len(joined := _joined(reading)) < len(reading):
+            yield joined
+        cuts = {each: parts for each in reading if (parts := _parts(each.places.shape, known))}
+        rows = int(np.gcd.reduce([len(each.places) // cuts[each] for each in cuts] or [0]))
+        for heads in (number for number in range(1, rows + 1) if rows % number == 0):
+            yield [part for each in reading for part in _cut(each, cuts.get(each, 1), heads)]
+
+
+def _parts(shape: tuple[int, ...], known: set[tuple[int, ...]]) -> int:
+    """How many layers of a known shape this one may hold, or 0."""
+    numbers = range(2, MOST_FUSED + 1) if shape and shape not in known else ()
+    return next((n for n in numbers if (shape[0] / n, *shape[1:]) in known), 0)
+
+
+def _cut(whole: Parameter, parts: int, heads: int) -> list[Parameter]:
+    """The parts follow one another within each head."""
+    if parts == 1:
+        return [whole]
+    blocks = whole.places.reshape(heads, parts, -1).swapaxes(0, 1)
+    return [
+        replace(
+            whole,
+            name=f"{whole.name}[{number}]",
+            places=block.reshape(-1, *whole.places.shape[1:]),
+            layer=whole.layer and f"{whole.layer}[{number}]",
+        )
+        for number, block in enumerate(blocks)
+    ]
+
+
+def _joined(side: list[Parameter]) -> list[Parameter]:
+    """Parameters of one shape and depth are stacked if their names differ only in numbers."""
+    stacks: dict[Any, _Unit] = defaultdict(list)
+    for each in side:
+        stacks[re.sub(r"\d+", "", each.name), each.places.shape, each.depth].append(each)
+    return [
+        replace(first, places=np.concatenate([np.atleast_1d(p.places) for p in (first, *rest)]))
+        if rest
+        else first
+        for first, *rest in stacks.values()
+    ]
 
 
 def _groups(own: list[Parameter], wanted: list[Parameter], *, by_depth: bool) -> _Groups:
-    """The units that may trade places: whole layers if both sides have the same, or else not."""
+    """Whole layers trade places if both sides have the same, and otherwise single parameters do."""
     for by_layer in (True, False):
         ours, theirs = (_sorted_units(side, by_layer, by_depth) for side in (own, wanted))
         if {k: len(v) for k, v in ours.items()} == {k: len(v) for k, v in theirs.items()}:
@@ -125,21 +183,41 @@ def _groups(own: list[Parameter], wanted: list[Parameter], *, by_depth: bool) ->
     return []
 
 
-def _sorted_units(side: list[Parameter], by_layer: bool, by_depth: bool) -> dict[Any, list[_Unit]]:
+def _loose_groups(own: list[Parameter], wanted: list[Parameter]) -> _Groups:
+    """Layers go by their first parameter, so that one without a bias still has a counterpart."""
+    groups: dict[Any, tuple[list[_Unit], list[_Unit]]] = defaultdict(lambda: ([], []))
+    for place, side in enumerate((own, wanted)):
+        for unit in sorted(_units(side, by_layer=True), key=lambda unit: unit[0].depth):
+            groups[unit[0].places.shape][place].append(unit)
+    return list(groups.values())
+
+
+def _units(side: list[Parameter], by_layer: bool) -> list[_Unit]:
     units: dict[str, _Unit] = defaultdict(list)
     for each in side:
         units[(by_layer and each.layer) or each.name].append(each)
+    return list(units.values())
+
+
+def _sorted_units(side: list[Parameter], by_layer: bool, by_depth: bool) -> dict[Any, list[_Unit]]:
+    units = _units(side, by_layer)
+    # A sum can take its bias at any point, so a lone vector's depth says nothing.
+    depths = [
+        min(each.depth for each in unit)
+        if by_depth and (len(unit) > 1 or unit[0].places.ndim > 1)
+        else -2
+        for unit in units
+    ]
+    # Only their order counts, since a fused layer is one matrix where the other side has several.
+    ranks = {depth: rank for rank, depth in enumerate(sorted({-2, *depths}))}
     groups = defaultdict(list)
-    for unit in units.values():
-        # A sum can take its bias at any point, so a lone vector's depth says nothing.
-        has_depth = by_depth and (len(unit) > 1 or len(unit[0].sizes) > 1)
-        depth = min(each.depth for each in unit) if has_depth else None
-        groups[tuple(each.sizes for each in unit), depth].append(unit)
+    for unit, depth in zip(units, depths, strict=True):
+        groups[tuple(each.places.shape for each in unit), ranks[depth]].append(unit)
     return groups
 
 
 def _size(groups: _Groups) -> int:
-    return prod(factorial(len(ours)) for ours, _ in groups)
+    return prod(factorial(min(len(theirs), 20)) for _, theirs in groups)
 
 
 def _pairings(groups: _Groups) -> Iterator[Pairing]:
@@ -147,19 +225,19 @@ def _pairings(groups: _Groups) -> Iterator[Pairing]:
     if not all(choices):
         return
     # A block that is repeated has its layers in one order throughout.
-    most = max(map(len, choices))
+    most = max(map(len, choices), default=0)
     alike = ([each[turn % len(each)] for each in choices] for turn in range(most))
-    is_repeated = sum(len(each) > 1 for each in choices) > 2
-    for parts in chain(alike if is_repeated else (), product(*choices)):
+    is_endless = _size(groups) > MOST_PAIRINGS
+    for parts in chain(alike if is_endless else (), product(*choices)):
         yield list(chain.from_iterable(parts))
 
 
 def _within(ours: list[_Unit], theirs: list[_Unit]) -> list[Pairing]:
-    orders = islice(permutations(theirs), factorial(_MOST_IN_GROUP))
-    pairings = (list(zip(chain(*ours), chain(*order), strict=True)) for order in orders)
-    return [pairing for pairing in pairings if all(_may_pair(*pair) for pair in pairing)]
-
-
-def _may_pair(ours: Parameter, theirs: Parameter) -> bool:
-    """A scale that is used as a shift is a mistake, and no other name."""
-    return {ours.start, theirs.start} != {"ones", "zeros"}
+    found = []
+    for order in islice(permutations(theirs), MOST_PAIRINGS):
+        units = zip(ours, order, strict=False)
+        pairs = [pair for one, other in units for pair in zip(one, other, strict=False)]
+        # A scale that is used as a shift is a mistake, and no other name.
+        if all({a.start, b.start} != {"ones", "zeros"} for a, b in pairs):
+            found.append([(a, b) for a, b in pairs if a.places.shape == b.places.shape])
+    return found
