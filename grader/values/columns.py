@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 from grader.result import Shown
 from grader.values import forms
 from grader.values.arrays import objects
-from grader.values.dates import Dates, zone_named
+from grader.values.dates import Times, zone_named
 from grader.values.kind import Part, Tolerance, ValueKind, Write, mismatch, misshapen
 
 #: A tag, and the plain data that it needs.
@@ -70,7 +71,7 @@ def decoded(column: Column) -> Any:
             return first
         case "category", [pd.Index() as categories, bool(is_ordered)]:
             return pd.Categorical.from_codes(first, categories, is_ordered)
-        case "zoned", [zone] if first.dtype.kind == "M":
+        case "zoned", [zone] if first.dtype.kind == "M" and _are_in_calendar(first):
             zone = zone_named(zone) if type(zone) is str else datetime.timezone(zone)
             return pd.DatetimeIndex(first).tz_localize("UTC").tz_convert(zone).array
         case "period", [str(frequency)] if len(frequency) < 20:
@@ -85,6 +86,12 @@ def decoded(column: Column) -> Any:
         case "words", [list(words), name] if all(type(w) is str for w in words[:-1]):
             return _typed(objects(words)[first], name)
     raise ValueError("not a column")
+
+
+def _are_in_calendar(dates: Any) -> bool:
+    """pandas knows the time zones only for the years of the standard library's dates."""
+    years = dates[~np.isnat(dates)].astype("M8[Y]").astype(int) + 1970
+    return bool(((years > datetime.MINYEAR) & (years < datetime.MAXYEAR)).all())
 
 
 def _typed(cells: Any, name: str) -> Any:
@@ -136,7 +143,8 @@ class Indexes(ValueKind):
             return pd.MultiIndex.from_arrays(indexes, names=names)
         index = indexes[0].rename(names[0])
         if detail and isinstance(index, pd.DatetimeIndex) and re.fullmatch(r"[\w-]{1,12}", detail):
-            index.freq = detail if detail == index.inferred_freq else None
+            with suppress(ValueError):  # its name leaves out a calendar's holidays
+                index.freq = detail
         return index
 
     def compare(
@@ -185,7 +193,7 @@ class Cells(ValueKind):
             if pd.isna(actual) is not True:
                 raise mismatch(name, actual, expected)
         elif isinstance(expected, pd.Timestamp | pd.Timedelta):
-            return Dates().compare(actual, expected, name, tolerance)
+            return Times().compare(actual, expected, name, tolerance)
         elif type(actual) is not type(expected):
             complaint = f"should be a {type(expected).__name__}, but is {forms.describe(actual)}"
             raise misshapen(name, actual, expected, complaint)

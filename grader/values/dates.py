@@ -15,7 +15,7 @@ from grader.values import forms
 from grader.values.kind import Part, Tolerance, ValueKind, mismatch, misshapen
 
 
-class Dates(ValueKind):
+class Times(ValueKind):
     """A date is its midnight, and one moment is the same in every time zone."""
 
     def parts(self, value: Any) -> Iterable[Any]:

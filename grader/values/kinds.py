@@ -20,7 +20,7 @@ _KINDS = {
     "arrays:Arrays": "numpy.ndarray",
     "containers:Sequences": "list tuple set frozenset torch.Size",
     "containers:Dicts": "dict collections.OrderedDict collections.Counter",
-    "dates:Dates": "datetime.date datetime.datetime datetime.time datetime.timedelta "
+    "dates:Times": "datetime.date datetime.datetime datetime.time datetime.timedelta "
     "numpy.datetime64 numpy.timedelta64",
     "frames:Frames": "pandas.DataFrame pandas.Series",
     "columns:Indexes": "pandas.Index pandas.ExtensionArray",
@@ -46,8 +46,9 @@ def name_of(cls: type) -> str:
 
 @remembered
 def listed_as(cls: type) -> str:
-    """The name of its nearest listed base, or nothing."""
-    return next((name for name in map(name_of, cls.__mro__) if name in _HOMES), "")
+    """The name of its nearest listed base, or nothing. A sparse matrix may be a dict too."""
+    names = (name for name in map(name_of, cls.__mro__) if name in _HOMES)
+    return min(names, key=lambda name: name == "dict", default="")
 
 
 @cache

@@ -197,7 +197,7 @@ class Allowance:
             raise Malformed("too much data")
 
 
-class Home(Protocol):
+class Keeper(Protocol):
     """The worker's side, where what the judge sends is trusted."""
 
     def find(self, opaque: Opaque) -> Any: ...
@@ -213,12 +213,12 @@ class Unpacker:
         self.converted = ""  # the type of the last foreign value that arrived as an array
         self.originals: list[tuple[Any, ObjectKey]] = []  # the copies of values that were kept
         self.has_handles = False
-        self._home: Home | None = None
+        self._home: Keeper | None = None
         self._tokens = iter(tokens)
         self._blob = blob
         self._allowance = allowance
 
-    def take(self, home: Home | None = None) -> Any:
+    def take(self, home: Keeper | None = None) -> Any:
         """Only a worker has a `home`."""
         self._home = home
         try:

@@ -69,9 +69,9 @@ def test_a_declared_form_accepts_what_converts_to_an_array(tmp_path):
 
 
 def test_an_argument_that_would_not_arrive_is_the_authors_error(tmp_path):
-    rubric = RUBRIC.replace("rng.normal(size=6)", "np.ma.array(rng.normal(size=6))")
-    item = item_for(tmp_path, "scalar", "x.sum()", "x.sum()", rubric)
-    assert item.status == "grader_error" and "MaskedArray" in item.message
+    rubric = RUBRIC.replace("rng.normal(size=6)", "(each for each in rng.normal(size=6))")
+    item = item_for(tmp_path, "scalar", "sum(x)", "sum(x)", rubric)
+    assert item.status == "grader_error" and "generator" in item.message
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def test_a_wrong_selection_is_an_attempt_though_its_length_differs(status):
 
 
 def test_a_missing_library_is_pending_in_a_check_that_catches_errors(status):
-    lacking = "return np.flatnonzero", "import jax; return np.flatnonzero"
+    lacking = "return np.flatnonzero", "import tensorflow; return np.flatnonzero"
     assert status("may_refuse", lacking) == "pending"
 
 

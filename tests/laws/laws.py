@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import combinations
+from threading import Lock
 
 import numpy as np
 
@@ -21,8 +22,13 @@ PLAIN = [
     np.arange(4, dtype=np.uint8).reshape(1, 2, 2),
     np.array([["é", "ab"]]),
     np.float32([0.1]),
+    np.ma.array([1.0], mask=True),
+    np.array(["2020"], "datetime64"),
+    len,
+    range(3),
+    b"x",
 ]
-FOREIGN = [np.ma.array([1.0], mask=True), np.array(["2020"], "datetime64"), len, range(3), b"x"]
+FOREIGN = [(each for each in "ab"), Lock()]
 
 
 def some(rng, options, count):

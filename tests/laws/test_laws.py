@@ -48,8 +48,8 @@ def without(rule):
     return rules, "RULES", [each for each in rules.RULES if each is not rule]
 
 
-def converting(packer, bounded=True, exact=False, start=Packer.__init__):
-    start(packer, bounded)
+def converting(packer, bounded=True, exact=False, keep=None, start=Packer.__init__):
+    start(packer, bounded, keep=keep)
 
 
 def guessing(diagnoses, mistake, trial, peers):

@@ -95,7 +95,7 @@ def test_each_call_gets_its_own_copies_and_changes_are_noticed(worker):
 
 
 def test_objects(worker):
-    handle = value_of(worker, "Model", 2, action="new")
+    handle = value_of(worker, "Model", 2, action="new", number=1)
     value_of(worker, "W", -np.ones((2, 1)), on=handle, action="set")
     assert value_of(worker, "W", on=handle, action="get").tolist() == [[-1], [-1]]
     (reply,) = run(worker, Call("predict", (np.ones((1, 2)),), on=handle, watch=("Model.scores",)))
@@ -105,7 +105,7 @@ def test_objects(worker):
 
 
 def test_an_error_has_the_programs_frames_and_shapes(worker):
-    handle = value_of(worker, "Model", 2, action="new")
+    handle = value_of(worker, "Model", 2, action="new", number=1)
     failed, after = run(worker, Call("predict", (np.ones((4, 3)),), on=handle), Call("echo"))
     assert (failed.fault.kind, failed.printed, after.fault) == ("error", "predicting\n", None)
     assert failed.fault.message.startswith("ValueError: matmul")

@@ -86,7 +86,7 @@ def test_output_keeps_both_ends(sandbox):
 def test_objects_survive_an_idle_thread_but_not_a_busy_one(sandbox, target, replaced):
     body = f"import threading, time\nthreading.Thread(target=lambda: {target}).start()"
     with started(sandbox, function("leave()", body) + OTHERS) as worker:
-        run(worker, Call("Model", action="new"), Call("leave"))
+        run(worker, Call("Model", action="new", number=1), Call("leave"))
         assert worker.generation == replaced
 
 

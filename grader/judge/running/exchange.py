@@ -47,15 +47,17 @@ def exchange(
     session: Session, calls: list[Call], link: type[Link], on: Link | None = None
 ) -> list[Reply]:
     """Make the calls, and log them. A fault fails the check. Each object arrives as a `link`."""
+    if not calls:
+        return []
     families = [on._family] if on else []
     calls = [_outgoing(session, call, families) for call in calls]
-    for family in dict.fromkeys(each.whole for each in families):
-        _restore(session, family, calls[0].target)
     heap, generation = session.heap, session.worker.generation
+    lost = {each.whole for each in families if each.whole.generation != generation}
+    past = sorted((call for each in lost for call in each.calls), key=lambda call: call.number)
     joined = heap.join(families, generation) if families else None
     for call in calls:
         call.number, call.on = next(heap.numbers), on._opaque if on else None
-    replies = _send(session, calls, tuple(joined.calls) if joined else ())
+    replies = _send(session, past, calls, tuple(joined.calls) if joined else ())
     arrived = []
     for call, reply in zip(calls, replies, strict=True):
         if not (reply.has_handles or reply.originals):
@@ -74,8 +76,8 @@ def exchange(
 def replay(session: Session, calls: Sequence[Call]) -> Reply:
     """The last reply to calls that were once made, perhaps to another program."""
     family = session.heap.join([], session.worker.generation)
-    family.calls = renumbered_calls(calls, session.heap.numbers)
-    return [_send(session, [call], ())[0] for call in family.calls][-1]
+    *past, last = family.calls = renumbered_calls(calls, session.heap.numbers)
+    return _send(session, past, [last], tuple(past))[0]
 
 
 def is_method(value: Any) -> bool:
@@ -93,28 +95,24 @@ def blame(session: Session, target: str, problem: Problem) -> Exception:
     return Failure(problem)
 
 
-def _send(session: Session, calls: list[Call], history: tuple[Call, ...]) -> list[Reply]:
-    if not calls:
-        return []
-    target, sent = calls[0].target, list(calls)
-    if forgotten := session.heap.take_forgotten():
-        sent[0] = replace(calls[0], forget=forgotten)
+def _send(
+    session: Session, past: list[Call], calls: list[Call], history: tuple[Call, ...]
+) -> list[Reply]:
+    """The `past` calls make again the objects that the worker has lost.
+
+    They go in the same batch, since the process may be replaced after each.
+    """
+    if session.seed is not None:
+        calls[0].seed, session.seed = session.seed, None
+    target, batch = calls[0].target, past + calls
+    sent = [replace(batch[0], forget=session.heap.take_forgotten()), *batch[1:]]
     replies = session.call(target, sent)
-    calls[0].seed = sent[0].seed
-    for call, reply in zip(calls, replies, strict=True):
-        session.steps.append(Step(target, call, reply, history))
+    for place, (call, reply) in enumerate(zip(sent, replies, strict=True)):
+        if place >= len(past) or reply.fault:
+            session.steps.append(Step(target, call, reply, history))
         if reply.fault is not None:
             raise blame(session, target, Problem(reply.fault.message, fault=reply.fault))
-    return replies
-
-
-def _restore(session: Session, family: Family, target: str) -> None:
-    """If the worker has lost these objects, bring new ones to the same state."""
-    if family.generation == session.worker.generation or target in session.stopped:
-        return
-    seed, session.seed = session.seed, None
-    _send(session, [replace(call, target=target) for call in family.calls], ())
-    session.seed = seed
+    return replies[len(past) :]
 
 
 def _outgoing(session: Session, call: Call, families: list[Family]) -> Call:

@@ -104,7 +104,7 @@ def _unusable_result(error: Exception, steps: Sequence[Step]) -> Problem | None:
     for step in reversed(steps):
         value = step.reply.value
         for output in value if type(value) is tuple else [value]:
-            if isinstance(error, AttributeError) and error.name and error.obj is output:
+            if isinstance(error, AttributeError) and error.name and type(error.obj) is type(output):
                 lack = f"has no `{error.name}`"
             elif str(error) == f"'{type(output).__name__}' object is not callable":
                 lack = "cannot be called"

@@ -13,9 +13,12 @@ from msgspec.structs import astuple
 from grader.errors import GraderError
 from grader.judge.running.outputs import conform, with_integers
 from grader.judge.running.session import Session
+from grader.languages.python.backward import PULL_BACK, pull_back
+from grader.rubric.drivers import Driver
 from grader.rubric.edits import Variant
 from grader.sandbox.protocol import Call
 from grader.values.compare import digest
+from grader.values.containers import has_graph
 from grader.values.failure import Failure
 
 
@@ -75,18 +78,22 @@ def stand_in(substitute: Substitute, session: Session) -> Callable[..., Any]:
     # The student's own version may have more parameters, with defaults.
     arity = len(definition.parameters) if definition and session.is_staff else None
 
-    def answer(*args: Any) -> Any:
-        [reply] = session.call(
-            name, [Call(name, _respelt(args[: arity or None], substitute.arguments))]
-        )
+    def ask(call: Call) -> Any:
+        [reply] = session.call(name, [call])
         if reply.fault:
             raise GraderError(f"`{name}` cannot answer these arguments")
-        outputs = reply.value if type(reply.value) is tuple else (reply.value,)
+        return reply.value
+
+    def answer(*args: Any) -> Any:
+        if args and type(args[0]) is str and args[0] == PULL_BACK:
+            return ask(Call(name, (Driver(pull_back), name, *args[1:]), action="drive"))
+        if any(has_graph(each) for each in args if isinstance(each, list | tuple | dict)):
+            raise GraderError(f"no gradient can flow through `{name}` to the entries of a list")
+        value = ask(Call(name, _respelt(args[: arity or None], substitute.arguments)))
+        outputs = value if type(value) is tuple else (value,)
         if target and not session.is_staff:  # the solution expects the declared forms
             try:
-                outputs = tuple(
-                    with_integers(conform(target, reply.value, session), session).values()
-                )
+                outputs = tuple(with_integers(conform(target, value, session), session).values())
             except Failure as failure:
                 raise GraderError(f"`{name}` gives nothing that can be used") from failure
         outputs = _respelt(outputs, substitute.outputs)

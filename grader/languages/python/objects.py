@@ -11,7 +11,7 @@ from grader.values.packing import Keep
 
 
 class Kept:
-    """Implements `packing.Home`."""
+    """Implements `packing.Keeper`."""
 
     ask: Callable[..., Any]  # calls a function in the judge by its name
 

@@ -16,6 +16,7 @@ from typing import Any, cast
 import msgspec
 import numpy as np
 
+from grader.languages.python.backward import differentiably
 from grader.languages.python.console import Console
 from grader.languages.python.faults import describe, require_readable_figures
 from grader.languages.python.hosting import QuietHost
@@ -26,6 +27,7 @@ from grader.languages.watch import Recorder, noting_uncalled
 from grader.program import Fault, Outline, Place, Program
 from grader.result import Frame
 from grader.sandbox.protocol import Call, Reply, StandIns
+from grader.values.containers import has_graph
 from grader.values.kinds import listed_as
 from grader.values.packing import Packer, Unsendable
 
@@ -135,13 +137,13 @@ class PythonRuntime:
         elif call.on is None:
             target = self._loader.resolve(call.name)
         elif call.action == "set":
-            return setattr(self.kept.find(call.on), call.name, call.args[0])
+            target = partial(setattr, self.kept.find(call.on), call.name)
         else:
             target = _member(self.kept.find(call.on), call)
-        if call.action == "get":
-            return target
         if call.seed is not None:
             chance.seed(call.seed)
+        if call.action == "get":
+            return target
 
         def note_overflow(*_: object) -> None:
             reply.overflowed = True
@@ -173,6 +175,8 @@ def _standing_in(replacement: Callable[..., Any], original: Any) -> Callable[...
     def call(*args: Any, **kwargs: Any) -> Any:
         bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
+        if has_graph(bound.args) and not bound.kwargs:
+            return differentiably(replacement, bound.args)
         return replacement(*bound.args, **bound.kwargs)
 
     return call

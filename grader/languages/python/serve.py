@@ -61,11 +61,11 @@ def serve(
     surroundings.prepare(program)
     runtime = _load(program, channel)
     ImportNotifier(importing).install()
-    _Server(channel, runtime).serve()
+    _Responder(channel, runtime).serve()
     _exit(1)  # the judge answered what was never asked
 
 
-class _Server:
+class _Responder:
     def __init__(self, channel: Channel, runtime: PythonRuntime) -> None:
         self._channel = channel
         self._runtime = runtime
