@@ -42,6 +42,7 @@ class Conversation:
         self._is_whole = is_whole
         self._can_see_sleep = True
         self.clock = 0  # as last reported
+        self.counted = 0  # the clock, as measured at the end of the last batch
         self._inbox = wire.Inbox()
         self._limit = self._patience = self._inspected = 0.0
         self.allowance = Allowance()

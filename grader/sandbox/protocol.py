@@ -58,6 +58,7 @@ class Worker(Protocol):
 
     generation: int  # rises whenever the process is replaced, which voids its handles
     seconds_used: float  # charged so far, over all generations
+    cpu_seconds: float  # likewise, but the CPU time alone, and with nothing excused
     abandoned: dict[StatementKey, Abandoned]  # so far
 
     @property

@@ -29,7 +29,7 @@ class ProcessWorker:
         self, program: Program, spawn: Callable[[], Process], translate: Translate | None
     ) -> None:
         self.generation = 0
-        self.seconds_used = 0.0
+        self.seconds_used = self.cpu_seconds = 0.0
         self._spawn: Callable[[], Process] = (lambda: translate(spawn())) if translate else spawn
         self.abandoned: dict[StatementKey, Abandoned] = {}
         self._program = program
@@ -185,6 +185,8 @@ class ProcessWorker:
     def _charge(self, talk: Conversation, seconds: float) -> None:
         clock = talk.process.clock(talk.clock)
         self.seconds_used += min(talk.meter.charged(clock), seconds)
+        self.cpu_seconds += (clock - talk.counted) / 1e9
+        talk.counted = clock
         talk.meter.restart(clock)
 
     @staticmethod

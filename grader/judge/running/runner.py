@@ -194,12 +194,13 @@ class Runner:
         }
         cases = self.cases(check)
         seconds_before, helped_before = session.worker.seconds_used, session.times_helped
+        cpu_before = session.worker.cpu_seconds
         session.allow(self._seconds(program, check, replacing))
         if check.target not in session.tried:  # it may be slow only on another check's input
             session.stopped.pop(check.target, None)
         session.tried.add(check.target)
         stopped = session.stopped
-        if not program.is_submission or check.inputs or check.adapt:
+        if not program.is_submission or check.inputs or check.adapt or check.style == "speed":
             session.stopped = dict(stopped)  # a hang here must not stop the target elsewhere
         finish = observe(session, check, cases, self.reference)
 
@@ -210,7 +211,9 @@ class Runner:
                 session.stopped = stopped
             uncalled = _uncalled(check, outcomes) if self.assignment.rules else None
             seconds = session.worker.seconds_used - seconds_before
-            return Table(cases, outcomes, seconds, uncalled, session.times_helped > helped_before)
+            cpu = session.worker.cpu_seconds - cpu_before
+            was_helped = session.times_helped > helped_before
+            return Table(cases, outcomes, seconds, uncalled, was_helped, cpu_seconds=cpu)
 
         return table
 

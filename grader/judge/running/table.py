@@ -74,6 +74,7 @@ class Table(Struct, frozen=True, dict=True):
     uncalled: tuple[str, ...] | None = None  # required functions that no finished call reached
     used_substitute: bool = False  # something that was replaced has been called
     error: str = ""  # why it is empty, unless the program is simply not at hand
+    cpu_seconds: float = 0.0  # unlike `seconds`, with its imports and top-level code
 
     def __bool__(self) -> bool:
         return bool(self.outcomes)
