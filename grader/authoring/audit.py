@@ -105,6 +105,7 @@ def _findings(
         for first, second in _pairs(assignment, targets, changes)
     }
     unrepeatable = submit(Examiner.unrepeatable)
+    too_quick = submit(Examiner.too_quick)
     fates = [submit(Examiner.fate, mutant) for mutant in changes]
 
     faults = [f"{name}: {fault}" for name, job in right.items() for fault in job.result()[0]]
@@ -131,6 +132,7 @@ def _findings(
     slow = [f"{name}: {warning}" for name, job in right.items() for warning in job.result()[1]]
     warnings = {
         "time limits are close to a right solution's time": slow,
+        "the reference is too quick to time, so give it larger inputs": too_quick.result(),
         f"fewer than {RIGHT_SOLUTIONS} other right solutions in alternatives/": _seldom_solved(
             assignment, targets, alternatives
         ),

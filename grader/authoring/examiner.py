@@ -15,6 +15,7 @@ from grader.authoring.mutants import Mutant
 from grader.intake.submission import Submission
 from grader.judge import Judge
 from grader.judge.explaining.explainer import Explainer
+from grader.judge.explaining.speed import GRACE, timed
 from grader.judge.judge import select
 from grader.judge.marking.rules import mark, new_item
 from grader.judge.running.runner import Runner
@@ -159,6 +160,17 @@ class Examiner:
             f"{recipe.name} does not: draw its numbers from its parameter `rng`"
             for recipe in recipes
             if drawn(recipe) != drawn(recipe)
+        ]
+
+    def too_quick(self) -> list[str]:
+        """The checks of speed in which the clock's grace is most of the allowance."""
+        with self._examine(self._assignment.solution, self._assignment.targets) as explainer:
+            trials = [explainer.trials.of(c) for c in self._checks if c.style == "speed"]
+            timings = [timed(explainer.trials, trial) for trial in trials]
+        return [
+            f"{each.trial.check.id} takes {1000 * each.solution_seconds:.1f} ms"
+            for each in timings
+            if each.allowed < 2 * GRACE
         ]
 
     def fate(self, mutant: Mutant) -> Fate:

@@ -42,7 +42,7 @@ class Sharers:
         return min(found, key=lambda sharing: bool(sharing.code), default=None)
 
     def _failures(self, target: str) -> list[Facts]:
-        checks = (check for check in self._assignment.checks if check.target == target)
+        checks = (c for c in self._assignment.checks if c.target == target and c.style != "speed")
         return [f for f in map(self._facts, checks) if _loss(f) and (f.problem or f.non_attempt)]
 
     def _payers(self, facts: Facts) -> Iterator[str]:

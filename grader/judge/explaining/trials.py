@@ -161,7 +161,7 @@ class Trials:
     def _try(self, original: Check, replacing: Replacing) -> Trial:
         runner, check, error = self.runner, original, ""
         finish = runner.start(self.student, check, replacing)
-        if check.style == "comparison":  # the solution runs beside the student's code
+        if check.style != "property":  # the solution runs beside the student's code
             check, error = settled(runner, check)
         table = finish()
         if check.style == "property" and any(o.problem or o.swallowed for o in table.outcomes):
