@@ -17,7 +17,7 @@ from grader.values.failure import Oddity
 from grader.values.kind import Tolerance
 
 Body = Callable[..., Any]
-Style = Literal["comparison", "property", "rule", "prose"]
+Style = Literal["comparison", "property", "speed", "rule", "prose"]
 
 
 class Scored(Struct, frozen=True):
@@ -49,6 +49,7 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
     is_private: bool = False  # its author wrote `public=False`, so a kit has none of its code
     rule: Rule | None = None
     shows_attempt: bool = False  # only an attempt can pass it, as with a comparison
+    within: float = 0.0  # of a check of speed: how many times the solution's CPU time it allows
     #: Of a score: takes the case's arguments and the result of its last call. Raises `Failure`.
     weigh: Callable[[tuple[Any, ...], Any], Scored] | None = None
 

@@ -21,8 +21,10 @@ from grader.judge.explaining.obstacles import (
 )
 from grader.judge.explaining.sharing import Sharers
 from grader.judge.explaining.shrink import telling_failure
+from grader.judge.explaining.speed import timed
 from grader.judge.explaining.trials import Trial, Trials
 from grader.judge.marking.facts import Diagnosis, Facts, NonAttempt
+from grader.judge.marking.rules import mark
 from grader.judge.running.runner import describe_error
 from grader.judge.running.session import OutOfTime
 from grader.judge.running.substitutes import SOLUTION
@@ -48,7 +50,7 @@ class Explainer:
     def facts(self, check: Check) -> Facts:
         try:
             facts = self._alone(check)
-            return replace(facts, sharing=self._sharers.of(facts))
+            return facts if facts.is_slow else replace(facts, sharing=self._sharers.of(facts))
         except OutOfTime:
             return Facts(check=check, is_out_of_time=True)
         except Exception as error:
@@ -157,6 +159,8 @@ class Explainer:
             facts.unreadable = deferred.message
         elif facts.check.weigh:
             self._weigh_score(facts, trial)
+        elif facts.check.style == "speed":
+            self._weigh_speed(facts, trial)
         elif facts.check.style == "property":
             self._weigh_property(facts, trial)
         elif not trial.passed:
@@ -181,6 +185,35 @@ class Explainer:
             on_solution = self._follow_through.of(trial).on_solution
             if other := on_solution and _scored(on_solution):
                 facts.scored_on_solution = other.points
+
+    def _weigh_speed(self, facts: Facts, warm_up: Trial) -> None:
+        """Slowness comes first, so that no excuse for a wrong value wins its points (law 2)."""
+        timing = timed(self.trials, warm_up)
+        trial = timing.trial if warm_up.passed else warm_up
+        facts.is_slow = timing.is_slow or timing.trial.was_cut_short
+        if timing.is_slow_to_load:
+            facts.unreadable = f"{timing} Much of that is loading code, so a person will read it."
+        elif timing.is_slow:
+            facts.problem = Problem(str(timing))
+        elif not trial.passed:
+            self._follow(facts, trial)
+            if facts.verdict != "right":
+                self._explain(facts, trial)
+            elif timing.trial.table.faults:  # it may be right in itself, but has not been timed
+                facts.is_doubtful = True
+            if trial.was_cut_short and timing.allowed > facts.check.seconds:
+                facts.error = f"This check could not be run: it needs {timing.allowed:.1f} s."
+        else:
+            self._require_right(facts)
+        facts.diagnosis = facts.diagnosis and replace(facts.diagnosis, credit=0.0)
+
+    def _require_right(self, facts: Facts) -> None:
+        """Leaving out the hard cases is no way to be fast."""
+        for trial in self.trials.of_target(facts.check.target, "comparison"):
+            if mark(other := self._alone(trial.check.original)).lost:
+                facts.problem = Problem("Speed counts only once the results are right.")
+                if other.diagnosis and other.diagnosis.mistake:  # which another target may pay for
+                    facts.diagnosis = other.diagnosis
 
     def _weigh_property(self, facts: Facts, trial: Trial) -> None:
         """Unlike a comparison, a property may hold and still earn nothing (laws 2 and 5)."""

@@ -65,4 +65,5 @@ class Facts(Struct, kw_only=True):
     sharing: Sharing | None = None
     scored: Scored | None = None  # of a score, if the student's own predictions have one
     scored_on_solution: float = 0.0  # the points that it reaches on the solution's helpers
+    is_slow: bool = False  # of a check of speed; no other target's mistake excuses that
     in_write_up: set[str] = set()  # the targets that a write-up may hold, if the code does not
