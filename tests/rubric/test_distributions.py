@@ -108,6 +108,7 @@ WRONG = {
     "a block": ("pick", "return (randint(n) + np.arange(k)) % n"),
     "a constant": ("pick", "return np.arange(k)"),
     "overlapping parts": ("split", f"{ORDER}b = permutation(len(X))[:3]; return {SPLIT}"),
+    "the seed ignored": ("split", f"{ORDER.replace('seed', '')}return {SPLIT}"),
     "labels in another order": ("split", f"{ORDER}return X[a], y[np.sort(a)], X[b], y[b]"),
     "no correlation": ("gaussian", "return randn(2)"),
     "the factor transposed": ("gaussian", "return L.T @ randn(2)"),

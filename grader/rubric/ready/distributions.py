@@ -14,11 +14,12 @@ from grader.rubric.parts import BasicPart, require_amounts
 from grader.rubric.ranks import excess, landmarks
 from grader.rubric.recipes import LARGE, Recipe, no_input
 from grader.rubric.summaries import stacked, statistics
-from grader.values.failure import Failure, Problem
+from grader.values.failure import Failure, Problem, require
 from grader.values.forms import Array
 
 FALSE_ALARM = 1e-7  # at most, for right code on a whole check
 FEWEST_DRAWS = 100
+REPEATS = 20  # seeds that are given a second time
 PATIENCE = 4  # times the assignment's limit, which is meant for a hundred calls
 
 Sampler = Callable[..., Any]
@@ -57,8 +58,8 @@ def distribution(
 
     `follows(rng, *case)` states the distribution in place of the solution, by drawing one result;
     of a list of these, any will do. `draw(code, *case)` gets one result where a plain call does
-    not, as from a method. With `seeded`, each call gets a new seed as its last argument. With
-    `any_order`, the order of a result's rows is free.
+    not, as from a method. With `seeded`, each call gets a new seed as its last argument, which
+    must decide the result. With `any_order`, the order of a result's rows is free.
 
     Example:
         part.distribution("dropout", activations, points=3)
@@ -66,7 +67,7 @@ def distribution(
         part.distribution("init", sizes, follows=lambda rng, n: rng.normal(0, 0.1, n), points=1)
     """
     declared = part._assignment.target(target)
-    samplers = list(follows) if isinstance(follows, list | tuple) else [follows]
+    samplers = list(follows) if isinstance(follows, Sequence) else [follows]
     names = list(declared.returns)
     require_amounts(draws=draws, cases=cases, rtol=rtol, atol=atol)
     if not isinstance(recipe, Recipe):
@@ -79,6 +80,8 @@ def distribution(
         raise AssignmentError(f"`output` should be one of {names}, and cannot go with `draw`")
     if not (isinstance(draws, int) and draws >= FEWEST_DRAWS):
         raise AssignmentError(f"`draws` should be a whole number, {FEWEST_DRAWS} or more")
+    if not (recipe.is_random or recipe.choices):  # one large sample shows more than several small
+        draws, cases = draws * cases, 1
 
     def results_of(code: Any, args: tuple[Any, ...], seed: int, count: int) -> list[Any]:
         seeds = np.random.RandomState(seed).randint(2**31 - 1, size=count).tolist()
@@ -116,6 +119,12 @@ def distribution(
     def body(student: Any, args: tuple[Any, ...], seed: int, allowed: list[Any]) -> None:
         results = list(map(chosen, results_of(student, args, seed + 2, draws)))
         outputs, rate = stacked(results, ""), FALSE_ALARM / cases
+        if seeded:
+            again = stacked(list(map(chosen, results_of(student, args, seed + 2, REPEATS))), "")
+            require(
+                all(np.array_equal(again.get(n, ()), a[:REPEATS]) for n, a in outputs.items()),
+                "The same seed should give the same result, but it gave two different ones.",
+            )
         faults = [_fault(outputs, _Expected(*each), seed, any_order, rate) for each in allowed]
         if all(faults):
             name, first = next(iter(results[0].items()))
@@ -125,10 +134,8 @@ def distribution(
     keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in needed]
     vars(build)["__signature__"] = inspect.Signature(keywords)
     build.__name__ = f"draws on {recipe.name}"
-    checks, name = (
-        part._assignment.checks,
-        f"distribution_of_{output}" if output else "distribution",
-    )
+    checks = part._assignment.checks
+    name = f"distribution_of_{output}" if output else "distribution"
     is_taken = any(check.id == f"{part._question.id}.{target}.{name}" for check in checks)
     body.__name__ = f"{name}_on_{recipe.name}" if is_taken else name
     body.__doc__ = title or f"The distribution of `{output or target}`"
