@@ -17,6 +17,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from types import FrameType
@@ -27,7 +28,6 @@ import numpy as np
 from grader.errors import AssignmentError, GraderError, UsageError
 from grader.files import write_atomically
 from grader.rubric.recipes import Case, Recipe
-from grader.values.compare import digest
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -60,10 +60,10 @@ def drawn_from(*strategies: SearchStrategy[Any] | Callable[..., Any], count: int
     caller = sys._getframe(1)
     source = Path(caller.f_code.co_filename)
     name, key = _identity(caller, source)
-    path = source.with_name(FROZEN) / f"{key.hex()[:16]}.bin"
+    path = source.with_name(FROZEN) / f"{key}.bin"
     marking = source.with_name("marking.py")  # a kit has none, and has its cases in its key
     if marking.exists() and not path.exists():
-        seed = int.from_bytes(digest(key, marking.read_bytes()), "big")
+        seed = int(sha256(key.encode() + marking.read_bytes()).hexdigest(), 16)
         _freeze(_draw(strategies, count, seed), path)
     return _FrozenRecipe(name, path)
 
@@ -101,11 +101,13 @@ class _FrozenRecipe(Recipe):
         return Case({}, self._args(seed), seed)
 
 
-def _identity(caller: FrameType, source: Path) -> tuple[str, bytes]:
-    """A name for the recipe, and a digest of the calling statement and of all that it uses."""
+def _identity(caller: FrameType, source: Path) -> tuple[str, str]:
+    """A name for the recipe, and a digest of the call and of all that it uses.
+
+    The digest names the file, so a release that changed it would change the marks.
+    """
     with tokenize.open(source) as file:
-        text = file.read()
-    tree = ast.parse(text)
+        tree = ast.parse(file.read())
     around = [
         node
         for node in ast.walk(tree)
@@ -120,15 +122,41 @@ def _identity(caller: FrameType, source: Path) -> tuple[str, bytes]:
         raise AssignmentError("call `drawn_from` by that name, and once in a statement")
     used: list[ast.AST] = [calls[0]]
     values = {}
+    varying = {*caller.f_code.co_varnames, *caller.f_code.co_cellvars}
+    for loop in (each for each in around if isinstance(each, ast.For)):
+        names = (node for node in ast.walk(loop) if isinstance(node, ast.Name))
+        varying |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    varying -= {node.arg for node in ast.walk(calls[0]) if isinstance(node, ast.arg)}
     for node in used:  # grows as it goes
         for name in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
             used += [each for each in tree.body if name in _defined(each) and each not in used]
-            value = caller.f_locals.get(name, caller.f_globals.get(name))
-            if isinstance(value, int | float | str):  # as a loop may set
+            value = caller.f_locals.get(name, caller.f_globals.get(name, ...))
+            if _is_literal(value):
                 values[name] = value
-    words = ["".join((ast.get_source_segment(text, node) or "").split()) for node in used]
-    key = digest(sorted(words), sorted(values.items()))
-    return next(iter(_defined(around[-1])), f"drawn_{key.hex()[:4]}"), key
+            elif name in varying and name in caller.f_locals:
+                raise AssignmentError(
+                    f"`drawn_from` cannot tell when `{name}` changes. Of a loop's or a function's "
+                    "variables, it can use only numbers, strings, and lists or tuples of them"
+                )
+    described = repr((sorted(map(_spelling, used)), sorted(values.items())))
+    key = sha256(described.encode()).hexdigest()[:16]
+    return next(iter(_defined(around[-1])), f"drawn_{key[:4]}"), key
+
+
+def _is_literal(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_literal, value))
+    return value is None or type(value) in (bool, int, float, str, range)
+
+
+def _spelling(root: ast.AST) -> str:
+    """Layout and comments do not count. `ast.dump` would differ between versions of Python."""
+    words = []
+    for node in ast.walk(root):
+        fields = (getattr(node, field, None) for field in ("id", "attr", "arg", "value"))
+        own = [each for each in fields if each is not None and not isinstance(each, ast.AST)]
+        words.append((type(node).__name__, own, len(list(ast.iter_child_nodes(node)))))
+    return repr(words)
 
 
 def _defined(statement: ast.stmt) -> list[str]:

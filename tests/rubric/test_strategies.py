@@ -63,12 +63,36 @@ print([case.args for case in islice(hw.checks[0].recipe.cases(hw.seed, None), 40
 
 def test_only_a_change_to_the_strategy_draws_anew(course):
     before = course.assignment("tiny")
-    assert sum("/frozen/" in name for name in before.staff_files()) == 1  # so a bundle has it
+    # A bundle has the file, and every release must find it under this name.
+    assert "reference/tiny/frozen/dda237c128fc42e8.bin" in before.staff_files()
     rubric = before.folder / "rubric.py"
     rubric.write_text("# A remark.\n" + rubric.read_text().replace("(lambda", "(\n    lambda"))
     assert cases_of(course.assignment("tiny")) == cases_of(before)
     rubric.write_text(rubric.read_text().replace("MOST = 9", "MOST = 99"))
     assert max(least for _, least in cases_of(course.assignment("tiny"))) > 9
+
+
+def test_strategies_that_differ_never_share_their_cases(tmp_path):
+    rubric = """
+    part = hw.question("1", "Q")
+    part.matches("count", drawn_from(lambda st: st.just("a b")), points=1, name="a")
+    part.matches("count", drawn_from(lambda st: st.just("ab")), points=1, name="b")
+    for n, sizes in enumerate([(1, 2), (3, 4)]):
+        part.matches("count", drawn_from(lambda st: st.just(sizes)), points=1, name=f"c{n}")
+    """
+    checks = write_course(tmp_path, SOLUTION, rubric).assignment("tiny").checks
+    firsts = [next(check.recipe.cases("", None)).args for check in checks]
+    assert firsts == [("a b",), ("ab",), ((1, 2),), ((3, 4),)]
+
+
+@pytest.mark.parametrize(
+    "rubric",
+    ["for s in [st.text()]:\n    drawn_from(s)", "def of(s):\n    drawn_from(s)\nof(st.text())"],
+)
+def test_a_strategy_in_a_variable_that_changes_is_refused(tmp_path, rubric):
+    course = write_course(tmp_path, SOLUTION, f"from hypothesis import strategies as st\n{rubric}")
+    with pytest.raises(AssignmentError, match="cannot tell when `s` changes"):
+        course.assignment("tiny")
 
 
 def test_the_kit_has_other_cases(course, tmp_path):
