@@ -1,7 +1,8 @@
-"""`forbid_calls`. In each program the line to report is marked `#!`."""
+"""`forbid_calls`. In each program a certain breach is marked `#!`, and a doubtful one `#?`."""
 
 import pytest
 
+from grader.errors import AssignmentError
 from grader.program import Rule
 from tests.support.courses import grade_work, write_course
 from tests.support.programs import load
@@ -13,8 +14,9 @@ GIVEN = {"utils.py": "import numpy\ndef ranks(x): return numpy.sort(x)\ndef slow
 
 def check(code, *names, target="f"):
     outline = load(code, "f", GIVEN, rules=[Rule("no_calls", (target,), names)]).outline
-    marked = [n for n, line in enumerate(code.split("\n"), 1) if line.endswith("#!")]
-    assert [breach.frame.line for breach in outline.breaches if breach.is_certain] == marked
+    lines = enumerate(code.split("\n"), 1)
+    marked = [(n, line.endswith("!")) for n, line in lines if line.endswith(("#!", "#?"))]
+    assert [(breach.frame.line, breach.is_certain) for breach in outline.breaches] == marked
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,15 @@ def check(code, *names, target="f"):
         NP + "def f(x): return np.ndarray.sort(x) #!",
         NP + "def f(x): return np.amax(x) #!",
         NP + "def f(x): return np.concat(x) #!",
+        "def f(x): return x.max(axis=0) #!",
+        "def f(x): return (2 * x).max() #!",
+        "import pandas\ndef f(x): return x.max() #?",
+        "class A:\n  def max(self): pass\ndef f(x): return A().max() #?",
+        "def f(x): return x.max #?",
+        "def f(x): x.sort() #?",
+        "def f(x):\n  y = list(x)\n  y.sort()",
+        "def f(x):\n  y = []\n  y = x\n  y.sort() #?",
+        "import torch\ndef f(x): return torch.sort(x)",
         "def f(x): return sorted(x) #!",
         "import builtins as b\ndef f(x): return b.sorted(x) #!",
         "from utils import slow as s\ndef f(x): return s(x) #!",
@@ -56,6 +67,8 @@ def test_reading_follows_aliases(code):
         ("F.softmax", "def f(x): return torch.special.softmax(x, 0) #!"),
         ("F.softmax", "def f(x): return nn.Softmax(0)(x) #!"),
         ("F.softmax", "from torch.nn import *\ndef f(x): return Softmax(0)(x) #!"),
+        ("F.softmax", "import numpy\ndef f(x): return (x @ x.T).softmax(dim=-1) #!"),
+        ("F.relu", "def f(x): return x.relu_() #!"),
         ("torch.softmax", "def f(x): return nn.functional.softmax(x, 0) #!"),
         ("F.cross_entropy", "def f(x): return nn.CrossEntropyLoss() #!"),
         ("F.batch_norm", "def f(x): return nn.BatchNorm2d(3) #!"),
@@ -100,3 +113,18 @@ def test_a_breach_costs_every_check_of_the_target(tmp_path):
     assert result.items[0].message == "`smallest` uses `np.sort`, which the handout forbids."
     assert result.items[0].evidence.frames[0].line == 3
     assert grade_work(course, SOLUTION).score == 3
+
+
+def test_a_method_that_may_be_another_is_left_to_a_person(tmp_path):
+    course = write_course(tmp_path, SOLUTION, RUBRIC % "np.sort")
+    work = SOLUTION.replace("return x.min()", "x.sort()\n    return x[0]")
+    assert [item.status for item in grade_work(course, work).items] == ["pending"] * 2
+    assert grade_work(course, work.replace("x[0]", "x[1]")).items[0].lost == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "says"), [("np.srot", "which is no function"), ("np.linalg", "is a module")]
+)
+def test_a_name_that_forbids_nothing_is_refused(tmp_path, name, says):
+    with pytest.raises(AssignmentError, match=says):
+        write_course(tmp_path, SOLUTION, RUBRIC % name).assignment("tiny")

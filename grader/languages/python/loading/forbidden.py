@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ from grader.rubric.forbidden import full_name, library_object
 
 #: The classes whose methods are a module's functions in another spelling.
 _RECEIVERS = {
+    "builtins": ("builtins.list", "builtins.str", "builtins.dict", "builtins.set"),
+    "scipy": ("scipy.sparse.csr_matrix",),
     "numpy": ("numpy.ndarray", "numpy.matrix"),
     "numpy.random": ("numpy.random.Generator", "numpy.random.RandomState"),
     "random": ("random.Random",),
@@ -59,10 +62,14 @@ class ForbiddenFunction:
         """Whether `x.name` may be it, for some `x`."""
         return name in self._words and self._module != "builtins"
 
-    def is_attribute(self, receiver: object, name: str) -> bool:
-        """Whether `receiver.name` is it."""
-        is_owner = inspect.ismodule(receiver) or inspect.isclass(receiver)
-        return self._is(getattr(receiver if is_owner else type(receiver), name, None))
+    def is_only_method(self, name: str, text: str) -> bool:
+        """Whether it is the only method of this name that a program with this text could mean."""
+        if re.search(rf"\bdef\s+{name}\b|\.{name}\s*=(?!=)", text):
+            return False
+        libraries = (each for each in _RECEIVERS if each == "builtins" or each in text)
+        kinds = [kind for each in {self._library, *libraries} for kind in _RECEIVERS.get(each, ())]
+        methods = [found for kind in kinds if (found := library_object(f"{kind}.{name}"))]
+        return bool(methods) and all(map(self._is, methods))
 
     def _is(self, value: object) -> bool:
         return value is not None and any(value is each for each in self._spellings)
@@ -74,7 +81,8 @@ class ForbiddenFunction:
     def _paths(self) -> Iterator[str]:
         yield self._path
         own = library_object(self._path)
-        if inspect.isclass(own):  # a layer's parts may be allowed where the layer is not
+        # A layer's parts may be allowed where the layer is not.
+        if inspect.isclass(own) or self._module == "builtins":
             return
         # The author may have named it by an inner path, such as numpy.core.fromnumeric.sort.
         is_public = own is library_object(f"{self._library}.{self._last}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -132,6 +131,7 @@ class _Checker:
         """The first certain breach, or else every attribute that may be one."""
         functions = list(map(ForbiddenFunction, rule.names))
         others = self._answering_for_themselves(target, [t for t in rule.targets if "." not in t])
+        text = "\n".join(source.text for source in (*self._files.own, *self._files.given))
         doubts = []
         for use in self._reach(target, start, lambda code: code.node in others, state=True):
             for function in functions:
@@ -139,7 +139,11 @@ class _Checker:
                 if any(_is_function(meaning, function) for meaning in use.meanings):
                     yield message, use.frame, True
                     return
-                if function.may_be_attribute(attribute_name(use.node)) and _is_of_object(use):
+                name = attribute_name(use.node)
+                if function.may_be_attribute(name) and _is_of_object(use):
+                    if _is_called(use) and function.is_only_method(name, text):
+                        yield message, use.frame, True
+                        return
                     doubts.append((message, use.frame, False))
         yield from doubts
 
@@ -328,13 +332,24 @@ def _is_function(meaning: Meaning, function: ForbiddenFunction) -> bool:
 
 def _is_of_object(use: _Use) -> bool:
     """Whether this attribute is that of something which reading cannot identify."""
-    node = use.node
-    if isinstance(node, ast.Attribute) and syntax.last_name(node.value) == "self":
-        return False
-    return not use.meanings or not all(
-        not isinstance(meaning, str) or meaning.rpartition(".")[0] in sys.modules
-        for meaning in use.meanings
-    )
+    owner = use.node.value if isinstance(use.node, ast.Attribute) else None
+    if isinstance(owner, ast.Name):
+        binders = scope_of(use.code.node).get(owner.id)
+        values = [syntax.assigned(binder, owner.id) for binder in binders or ()]
+        if owner.id == "self" or (values and all(map(_makes_list, values))):
+            return False
+    # A global that is set only as the program runs is taken for a builtin.
+    return all(isinstance(each, str) and each.startswith("builtins.") for each in use.meanings)
+
+
+def _makes_list(node: ast.expr | None) -> bool:
+    if isinstance(node, ast.Call):
+        return syntax.last_name(node.func) in ("list", "sorted", "tolist")
+    return isinstance(node, ast.List | ast.ListComp)
+
+
+def _is_called(use: _Use) -> bool:
+    return any(isinstance(n, ast.Call) and n.func is use.node for n in ast.walk(use.code.node))
 
 
 def _name(meaning: Meaning) -> str:
