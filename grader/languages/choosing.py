@@ -102,7 +102,7 @@ class _Bilingual:
     ) -> None:
         self.outline = outline
         self.generation = python.generation  # only Python has objects
-        self.seconds_used = 0.0
+        self.seconds_used = self.cpu_seconds = 0.0
         self.abandoned = python.abandoned
         self._python = self._busy = python
         self._other: Worker | None = None
@@ -131,6 +131,8 @@ class _Bilingual:
         finally:
             in_other = self._other.seconds_used if self._other else 0.0
             self.seconds_used = self._python.seconds_used + in_other / self._slowness
+            in_other = self._other.cpu_seconds if self._other else 0.0
+            self.cpu_seconds = self._python.cpu_seconds + in_other / self._slowness
             self.generation = self._python.generation
 
     def close(self) -> None:
