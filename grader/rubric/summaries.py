@@ -39,6 +39,13 @@ def stacked(results: Sequence[Any], name: str) -> dict[str, Array]:
             for key in sorted(first, key=repr)
         )
         return {label: array for part in parts for label, array in part.items()}
+    if hasattr(type(first), "columns"):  # a frame's columns count by their names, in any order
+        names = sorted(first.columns, key=repr)
+        is_alike = all(set(getattr(each, "columns", ())) == set(names) for each in results)
+        require(is_alike, f"`{name}` should have the same columns in every draw.")
+        order = [each.columns.get_indexer_for(names) for each in results]
+        results = [_cells(each)[:, places] for each, places in zip(results, order, strict=True)]
+        name = f"{name}[{names}]"
     arrays = [_numbers(each, name) for each in results]
     is_alike = all(each.shape == arrays[0].shape for each in arrays)
     require(is_alike, f"`{name}` should have the same shape in every draw.")
@@ -47,7 +54,15 @@ def stacked(results: Sequence[Any], name: str) -> dict[str, Array]:
     return {name: array}
 
 
+def _cells(labelled: Any) -> Any:
+    """The entries of a frame or a Series, with dates and missing values as text."""
+    cells = labelled.to_numpy(object, na_value="missing")
+    plain = [each if isinstance(each, Real | np.bool_) else str(each) for each in cells.flat]
+    return np.array(plain, object).reshape(cells.shape)
+
+
 def _numbers(value: Any, name: str) -> Any:
+    value = _cells(value) if hasattr(type(value), "iloc") else value
     value = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
     try:
         array = np.asarray(value.detach() if hasattr(type(value), "detach") else value)
@@ -55,11 +70,15 @@ def _numbers(value: Any, name: str) -> Any:
         array = np.asarray(None)
     if array.dtype.kind not in "biuf":
         entries = array.ravel().tolist()
-        if not all(isinstance(entry, Real | str) for entry in entries):
+        if not all(isinstance(entry, Real | np.bool_ | str) for entry in entries):
             reject(name, None, f"should be numbers or text, but is {describe(value)}")
-        codes = [zlib.crc32(ascii(e).encode()) if isinstance(e, str) else e for e in entries]
-        array = np.reshape(codes, array.shape)
+        array = np.reshape([_code(e) if isinstance(e, str) else e for e in entries], array.shape)
     return array.squeeze()
+
+
+def _code(text: str) -> float:
+    """It is below 1, so that the numbers beside it are not lost in the allowance for rounding."""
+    return zlib.crc32(ascii(text).encode()) / 2**32
 
 
 def statistics(outputs: Mapping[str, Array], seed: int, any_order: bool) -> Iterator[Statistic]:

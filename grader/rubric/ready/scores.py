@@ -72,7 +72,7 @@ def score(
     def weigh(args: tuple[Any, ...], result: Any) -> Scored:
         if not method:
             result = declared.returns[output](declared.outputs(result)[output], output)
-        return _scored(measured, scale, labels_in(args[-1]), result)
+        return _scored(measured, scale, labels_in(args[-1]), _in_order(result, args[-2]))
 
     def body(student: Any, *args: Any) -> None:
         if len(args) < 2:
@@ -88,6 +88,7 @@ def score(
         result = result[outputs.index(output)] if len(outputs) > 1 else result
         if method:
             result = _predictions_of(result, method, inputs)
+        result = _in_order(result, inputs)
         scored = _scored(measured, scale, labels, result)
         if not scored.is_full:
             raise Failure(Problem(scored.message, actual=predictions_in(result, len(labels))))
@@ -124,6 +125,15 @@ def _predictions_of(model: Any, method: str, inputs: Any) -> Any:
     except AttributeError:  # plain data; a handle fails the check itself
         raise Failure(Problem(f"It should return a model that has `{method}`.")) from None
     return predict(inputs)
+
+
+def _in_order(predictions: Any, inputs: Any) -> Any:
+    """Predictions go by their labels if those are the inputs', unless they merely count rows."""
+    if not all(hasattr(type(each), "loc") for each in (predictions, inputs)):
+        return predictions
+    own, wanted = list(predictions.index), list(inputs.index)
+    is_reordered = len(own) == len(wanted) == len(set(own)) and set(own) == set(wanted)
+    return predictions.loc[wanted] if is_reordered and own != list(range(len(own))) else predictions
 
 
 def _require_apart(inputs: Any, labels: NDArray[Any]) -> None:
