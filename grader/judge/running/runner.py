@@ -212,8 +212,8 @@ class Runner:
             uncalled = _uncalled(check, outcomes) if self.assignment.rules else None
             seconds = session.worker.seconds_used - seconds_before
             cpu = session.worker.cpu_seconds - cpu_before
-            was_helped = session.times_helped > helped_before
-            return Table(cases, outcomes, seconds, uncalled, was_helped, cpu_seconds=cpu)
+            was_helped, changed = session.times_helped > helped_before, _changed(outcomes)
+            return Table(cases, outcomes, seconds, uncalled, was_helped, "", changed, cpu)
 
         return table
 
@@ -259,6 +259,11 @@ class Runner:
                 session = Session(assignment, worker, TimeLeft())
         self._sessions[slot] = session
         return session
+
+
+def _changed(outcomes: Sequence[Outcome]) -> frozenset[tuple[str, int]]:
+    steps = (step for each in outcomes for step in each.steps if step.call.action != "drive")
+    return frozenset((step.target, place) for step in steps for place in step.reply.changed)
 
 
 def _uncalled(check: Check, outcomes: Sequence[Outcome]) -> tuple[str, ...] | None:
