@@ -32,17 +32,17 @@ from grader.result import Result
 _Time = Annotated[datetime, Meta(tz=True)]
 
 
-class _Dates(Struct):
+class _Deadline(Struct):
     due_date: _Time | None = None
 
 
 class _User(Struct):
-    assignment: _Dates | None = None  # this student's own dates, with any extension
+    assignment: _Deadline | None = None  # this student's own dates, with any extension
 
 
 class _Metadata(Struct):
     created_at: _Time
-    assignment: _Dates
+    assignment: _Deadline
     users: list[_User] = []
 
     @property

@@ -17,7 +17,7 @@ from grader.rubric.parts import BasicPart, require_amounts
 from grader.rubric.recipes import Recipe
 from grader.rubric.scales import Scale, scale_of
 from grader.rubric.targets import Target
-from grader.values.failure import Failure, Problem
+from grader.values.failure import Failure, Problem, require
 
 
 def score(
@@ -120,10 +120,9 @@ def _predictor(part: BasicPart, name: str) -> tuple[Target, str]:
 
 
 def _predictions_of(model: Any, method: str, inputs: Any) -> Any:
-    try:
-        predict = getattr(model, method)
-    except AttributeError:  # plain data; a handle fails the check itself
-        raise Failure(Problem(f"It should return a model that has `{method}`.")) from None
+    """A handle is callable. Plain data is not, and a method of it would run in the judge."""
+    predict: Any = getattr(model, method) if callable(model) else None
+    require(callable(predict), f"It should return a model that has a method `{method}`.")
     return predict(inputs)
 
 
