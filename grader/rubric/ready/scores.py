@@ -17,7 +17,7 @@ from grader.rubric.parts import BasicPart, require_amounts
 from grader.rubric.recipes import Recipe
 from grader.rubric.scales import Scale, scale_of
 from grader.rubric.targets import Target
-from grader.values.failure import Failure, Problem
+from grader.values.failure import Failure, Problem, require
 
 
 def score(
@@ -72,7 +72,7 @@ def score(
     def weigh(args: tuple[Any, ...], result: Any) -> Scored:
         if not method:
             result = declared.returns[output](declared.outputs(result)[output], output)
-        return _scored(measured, scale, labels_in(args[-1]), result)
+        return _scored(measured, scale, labels_in(args[-1]), _in_order(result, args[-2]))
 
     def body(student: Any, *args: Any) -> None:
         if len(args) < 2:
@@ -88,6 +88,7 @@ def score(
         result = result[outputs.index(output)] if len(outputs) > 1 else result
         if method:
             result = _predictions_of(result, method, inputs)
+        result = _in_order(result, inputs)
         scored = _scored(measured, scale, labels, result)
         if not scored.is_full:
             raise Failure(Problem(scored.message, actual=predictions_in(result, len(labels))))
@@ -119,11 +120,19 @@ def _predictor(part: BasicPart, name: str) -> tuple[Target, str]:
 
 
 def _predictions_of(model: Any, method: str, inputs: Any) -> Any:
-    try:
-        predict = getattr(model, method)
-    except AttributeError:  # plain data; a handle fails the check itself
-        raise Failure(Problem(f"It should return a model that has `{method}`.")) from None
+    """A handle is callable. Plain data is not, and a method of it would run in the judge."""
+    predict: Any = getattr(model, method) if callable(model) else None
+    require(callable(predict), f"It should return a model that has a method `{method}`.")
     return predict(inputs)
+
+
+def _in_order(predictions: Any, inputs: Any) -> Any:
+    """Predictions go by their labels if those are the inputs', unless they merely count rows."""
+    if not all(hasattr(type(each), "loc") for each in (predictions, inputs)):
+        return predictions
+    own, wanted = list(predictions.index), list(inputs.index)
+    is_reordered = len(own) == len(wanted) == len(set(own)) and set(own) == set(wanted)
+    return predictions.loc[wanted] if is_reordered and own != list(range(len(own))) else predictions
 
 
 def _require_apart(inputs: Any, labels: NDArray[Any]) -> None:
