@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from grader.figures.data import Axes, Series
 from grader.program import Watched
+from grader.rubric.deferring import left_to_a_person as left_to_a_person
 from grader.values.compare import expect
 from grader.values.failure import Failure, Problem, defer, require
 from grader.values.forms import Array, column, matrix, scalar, sequence
@@ -82,22 +83,6 @@ class Descent(Struct):
                 runs.append([])
             runs[-1].append(following)
         return runs
-
-
-@contextmanager
-def left_to_a_person(when: object = True) -> Iterator[None]:
-    """For demands that right work need not meet. If `when` is true, an unmet one is deferred.
-
-    Example:
-        with left_to_a_person():
-            require(len(losses) > 50, "It stops early.")
-    """
-    try:
-        yield
-    except Failure as failure:
-        if when and not (failure.problem.fault or failure.problem.deferred):
-            defer(f"{failure.problem.message} That may be no mistake, so a person will mark this.")
-        raise
 
 
 def find_descent(calls: Sequence[Watched], name: str) -> Descent:

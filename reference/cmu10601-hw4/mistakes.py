@@ -3,6 +3,7 @@
 import numpy as np
 
 from grader import Convention, Mistake
+from grader.stock import mistakes
 
 LINEAR = ["LR_CalcObj", "LR_CalcGrad", "LR_PredictLabels"]
 DESIGN = "np.hstack([np.ones((len(X), 1)), X])"
@@ -39,13 +40,7 @@ CONVENTIONS = [
 ]
 
 MISTAKES = [
-    Mistake(
-        LINEAR,
-        "bias-last",
-        change={DESIGN: "np.hstack([X, np.ones((len(X), 1))])"},
-        hint="You treat the last weight as the bias. In this homework the bias is the first one.",
-        credit=0.5,
-    ),
+    mistakes.bias_last(LINEAR, {DESIGN: "np.hstack([X, np.ones((len(X), 1))])"}),
     Mistake(
         LINEAR,
         "bias-left-out",

@@ -4,10 +4,8 @@ import re
 
 import numpy as np
 
-from grader import Assignment, Late, arrays, assume, defer, expect, recipe, require, shared
-from grader.rubric import binary
-from grader.stock import free_forms, plots, progress, up_to_a_constant
-from grader.stock.learning_curves import LearningCurve
+from grader import Assignment, Late, arrays, assume, defer, expect, recipe, require, shared, stock
+from grader.stock import binary
 from grader.values.forms import column, scalar, sequence, text, vector
 
 TITLE = "Gradient descent and logistic regression"
@@ -19,7 +17,7 @@ hw.declare("LR_CalcGrad", {"grad": column})
 hw.declare("LR_UpdateParams", {"wHat": column})
 hw.declare("LR_CheckConv", "hasConverged", aliases=["LR_CheckConvg"])
 hw.declare("LR_GradientAscent", (column, vector))
-hw.declare("LR_PredictLabels", (column, scalar))
+hw.declare("LR_PredictLabels", {"yHat": column, "numErrors": scalar})
 
 SIGMAS = [2.0, 0.7, 1.3]
 dataset = arrays(w="4", x1="n", x2="n", y="n", sigma=SIGMAS, n=range(3, 20))
@@ -28,9 +26,9 @@ observation = arrays(w="4", x1=[-0.5, 0.4, 1.5, -1.3], x2="", y="", sigma=SIGMAS
 
 hw.question("1a", "The density of y").matches("density", observation, points=8, returns="density")
 part = hw.question("1b", "The conditional log-likelihood")
-up_to_a_constant(part, "log_likelihood", dataset, points=8, cases=30, name="up_to_constants")
+stock.up_to_a_constant(part, "log_likelihood", dataset, points=8, cases=30, name="up_to_constants")
 part = hw.question("1c", "A function to minimise")
-free_forms.ranks_alike(part, "objective", rival_weights, over="w", points=8, name="ranks_weights")
+stock.ranks_alike(part, "objective", rival_weights, over="w", points=8, name="ranks_weights")
 
 part = hw.question("1d", "Its gradient")
 own_f = {"of": "objective", "wrt": "w", "depends_on": ["w", "y"], "points": 4, "returns": vector}
@@ -100,7 +98,7 @@ part.matches("LR_CalcGrad", examples, points=4, atol=1e-5)
 own_objective = {"of": "LR_CalcObj", "wrt": "wHat", "name": "agrees_with_objective"}
 part.gradient("LR_CalcGrad", few_examples, points=1, cases=5, seconds=2, **own_objective)
 part.matches("LR_UpdateParams", step, points=4, seconds=2)
-progress.follows_gradient(part, "LR_UpdateParams", step, ascent=True, points=1, seconds=2)
+stock.follows_gradient(part, "LR_UpdateParams", step, ascent=True, points=1, seconds=2)
 part.matches("LR_CheckConv", objectives, points=4, seconds=2)
 
 
@@ -116,7 +114,7 @@ def is_symmetric(student, old, new, tol):
 HELPERS = ["LR_CalcObj", "LR_CalcGrad", "LR_UpdateParams", "LR_CheckConv"]
 part.matches("LR_GradientAscent", training_set, points=3.5, cases=10, rtol=1e-3, atol=1e-5)
 part.must_call("LR_GradientAscent", HELPERS, points=0.5)
-progress.always_improves(part, "LR_GradientAscent", training_set, ascent=True, points=1, cases=2)
+stock.always_improves(part, "LR_GradientAscent", training_set, ascent=True, points=1, cases=2)
 part.matches("LR_PredictLabels", held_out_examples, points=4, seconds=2)
 
 
@@ -176,7 +174,7 @@ def ascent(student):
 
 
 part = hw.question("2f", "The objective during training")
-plot = plots.ProgressPlot("plot_objective", arrays(objVals="30"), "the objective", fallback=ascent)
+plot = stock.ProgressPlot("plot_objective", arrays(objVals="30"), "the objective", fallback=ascent)
 plot.is_drawn(part, points=2, seconds=30, name="shows_objective")
 plot.is_labelled(part, points=1, seconds=30)
 
@@ -196,7 +194,9 @@ def errors_of(student, fits):
 
 part = hw.question("2g", "The learning curve")
 SIZES = range(10, 501, 10)
-curve = LearningCurve("plot_learning_curve", course_data, "LR_GradientAscent", SIZES, errors_of)
+curve = stock.LearningCurve(
+    "plot_learning_curve", course_data, "LR_GradientAscent", SIZES, errors_of
+)
 curve.is_drawn(part, points=4, seconds=120)
 curve.has_colours(part, "blue", "red", points=2, seconds=120)
 part.prose("explanation", "How the two errors change with k, and why", points=4)
@@ -219,7 +219,7 @@ def is_clear(w, points):
 part = hw.question("2h", "The decision boundary", extra_credit=True)
 part.matches("BOUNDARY_SHAPE", points=2, title="The shape is named rightly", returns=shape)
 weights_and_points = arrays(w="p+1", x="8 p", p=range(2, 8), where=is_clear)
-free_forms.separates_alike(part, "boundary", weights_and_points, over="x", points=3, cases=50)
+stock.separates_alike(part, "boundary", weights_and_points, over="x", points=3, cases=50)
 part = hw.question("2i", "A plot of the decision boundary", extra_credit=True)
 
 
@@ -235,14 +235,14 @@ def two_strong_features(rng, p):
 @part.holds("plot_decision_boundary", two_strong_features, points=2.5, cases=2)
 def shows_examples(student, X, y, w):
     """The examples are drawn in the two strongest features: label 1 in blue, label 0 in red."""
-    axes, features = plots.scatter_plot(student, "plot_decision_boundary", X, y, w)
+    axes, features = stock.scatter_plot(student, "plot_decision_boundary", X, y, w)
     are_strong = (np.abs(w[1:][features]) > 1).all()
     require(are_strong, "These are not the two features with the largest absolute weights.")
-    plots.require_class_colours(axes, X[:, features], y, ["red", "blue"])
+    stock.require_class_colours(axes, X[:, features], y, ["red", "blue"])
 
 
 @part.holds("plot_decision_boundary", two_strong_features, points=2.5, cases=2)
 def shows_boundary(student, X, y, w):
     """The boundary is a black line in the right place."""
-    axes, features = plots.scatter_plot(student, "plot_decision_boundary", X, y, w)
-    plots.require_line(axes, [w[0], *w[1:][features]], within=0.05, colour="black")
+    axes, features = stock.scatter_plot(student, "plot_decision_boundary", X, y, w)
+    stock.require_line(axes, [w[0], *w[1:][features]], within=0.05, colour="black")

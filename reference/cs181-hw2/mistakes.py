@@ -1,6 +1,7 @@
 """Choices that the handout leaves open, and the mistakes that students make."""
 
 from grader import Convention, Mistake
+from grader.stock import mistakes
 
 LINEAR_FIT = "LinearClassifier.fit"
 SOFTMAX_FIT = "LogisticRegression.fit"
@@ -284,13 +285,7 @@ MISTAKES = [
         hint="This is the log-likelihood. The loss is its negative.",
         credit=0.5,
     ),
-    Mistake(
-        LIKELIHOOD,
-        "mean-for-sum",
-        change={"np.sum(log_joint)": "np.mean(log_joint)"},
-        hint="You average over the stars. The losses of independent points add up.",
-        credit=0.5,
-    ),
+    mistakes.mean_for_sum(LIKELIHOOD, {"np.sum(log_joint)": "np.mean(log_joint)"}),
     Mistake(
         LIKELIHOOD,
         "constant-dropped",
@@ -349,11 +344,5 @@ MISTAKES = [
         hint="You skip a star at distance zero. Here a training star is its own neighbour.",
         credit=0.5,
     ),
-    Mistake(
-        "KNNModel.predict",
-        "k-ignored",
-        change={": self.K]": ":1]"},
-        hint="Only the nearest star has a vote, whatever k is.",
-        credit=0.25,
-    ),
+    mistakes.k_ignored("KNNModel.predict", {": self.K]": ":1]"}),
 ]

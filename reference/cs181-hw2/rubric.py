@@ -21,17 +21,10 @@ from grader import (
     shared,
     show_regions,
     shows_points,
+    stock,
     vector,
 )
-from grader.figures.boundaries import are_clear, require_edges
-from grader.figures.curves import require_label_curves
-from grader.rubric import class_data, classifiers, invariants
-from grader.rubric.answers import choice, class_label, expect_own
-from grader.rubric.classifiers import classes, fitted
-from grader.rubric.linear import with_bias
-from grader.rubric.softmax import SoftmaxChecks, separable_points
-from grader.rubric.waiting import patience, prerequisites
-from grader.rubric.weights import needs_more_than, predict_with
+from grader.stock import datasets, fitted, predicted_classes, with_bias
 
 TITLE = "Classification and the bias-variance trade-off"
 hw = Assignment(TITLE, seconds=60, budget=1800, late=Late(days=2), write_up=True)
@@ -43,20 +36,18 @@ for name in ("LogisticRegression", "GaussianGenerativeModel", "KNNModel"):
 
 # Problem 1
 
+XS = np.array([-8.0, -3, -2, -1, 0, 1, 2, 3, 4, 5])
+YS = np.array([1.0, 0, 1, 0, 0, 0, 1, 1, 1, 1]).reshape(-1, 1)
 SWITCHES = np.arange(-7.5, 5, 0.5)  # where each of 25 made-up runs changes its label
 BEST = np.arange(3, 23, 2)
 
 inputs = arrays(x="n", n=range(3, 15), handout={"n": 10}, where=lambda x: np.abs(x).max() > 1.5)
-overlapping = recipe(n=[3, 5, 10, 12], d=[2, 3], handout={"n": 10})(class_data.overlapping_classes)
+overlapping = recipe(n=[3, 5, 10, 12], d=[2, 3], handout={"n": 10})(datasets.overlapping_classes)
 weighted = recipe(
     n=range(3, 12), d=range(2, 8), threshold=[0.5, 0.2, 0.7, 0.9], handout={"threshold": 0.5}
-)(class_data.weighted_features)
-
-
-@recipe()
-def handout_points():
-    x = np.array([-8.0, -3, -2, -1, 0, 1, 2, 3, 4, 5])
-    return x, np.array([1.0, 0, 1, 0, 0, 0, 1, 1, 1, 1]).reshape(-1, 1)
+)(datasets.weighted_features)
+handout_points = arrays(x=XS, y=YS)
+given = stock.GivenWeights(lambda code: code.LinearClassifier(0.001), "W", with_bias(XS), YS)
 
 
 def made_up_runs(degree):
@@ -65,17 +56,6 @@ def made_up_runs(degree):
     slopes = np.where(np.isin(np.arange(len(SWITCHES)), BEST), 0.1, 2.5)
     lines = zip(-slopes * SWITCHES, slopes, strict=True)
     return [np.convolve(line, positive).reshape(-1, 1) for line in lines]
-
-
-@shared
-def needs_fit(student):
-    x, y = handout_points.build()
-    return needs_more_than("W", partial(student.LinearClassifier, 0.001), with_bias(x), y)
-
-
-def labels_under(student, W, x, *threshold):
-    model = student.LinearClassifier(0.001)
-    return predict_with(model, "W", W, x, *threshold, needs_fit=partial(needs_fit, student))
 
 
 def trained_weights(student, eta, x, y):
@@ -93,7 +73,7 @@ def settled_fits(student, x, y):
 part = hw.question("1.1", "Three bases and gradient descent")
 for name in ("basis2", "basis3"):
     part.matches(name, inputs, points=0.5, returns={"features": matrix})
-    invariants.treats_points_alone(part, name, inputs, points=0.25)
+    stock.is_row_by_row(part, name, inputs, points=0.25, name="treats_points_alone")
 
 
 @part.compares("LinearClassifier.fit", overlapping, points=1, cases=3, atol=1e-3)
@@ -125,13 +105,13 @@ def starts_at_random(student, x, y):
 @part.compares("LinearClassifier.predict", weighted, points=0.75)
 def thresholds_probability(code, x, W, threshold):
     """The label is 1 where the probability is above the threshold."""
-    return {"labels": labels_under(code, W, x, threshold)}
+    return {"labels": given.predict(code, W, x, threshold)}
 
 
 @part.holds("LinearClassifier.predict", weighted, points=0.25)
 def halves_by_default(student, x, W, _):
     """The threshold is 0.5 unless another is given, so negating `self.W` swaps every label."""
-    before, after = labels_under(student, W, x), labels_under(student, -W, x)
+    before, after = given.predict(student, W, x), given.predict(student, -W, x)
     expect(after, 1 - before, "Negating `self.W` does not swap the labels.", name="labels")
 
 
@@ -146,17 +126,17 @@ for name, degree, points in [("shows_best_lines", 1, 0.75), ("shows_best_polynom
         features = matrix(features, "features", shape=(len(between), degree + 1))
         plots = student.plot_best_runs.run(x, y, degree, runs).axes
         require(shows_points(plots, np.column_stack([x, y])), "The data points are not marked.")
-        best = [labels_under(student, runs[index], features) for index in BEST]
-        require_label_curves(plots, between, best, "the 10 runs with the lowest loss")
+        best = [given.predict(student, runs[index], features) for index in BEST]
+        stock.require_label_curves(plots, between, best, "the 10 runs with the lowest loss")
 
 
 @part.holds("compare_bases", handout_points, points=1, seconds=200)
 def restarts_each_basis(student, x, y):
     """Each basis gets 25 runs with eta = 0.001, and a plot (here after only 100 steps)."""
-    with prerequisites("a classifier that runs"):
+    with stock.prerequisites("a classifier that runs"):
         student.LinearClassifier(0.001).fit(with_bias(x), y, 100)
     watched = ["LinearClassifier.__init__", "LinearClassifier.fit", "plot_best_runs"]
-    with patience():
+    with stock.may_be_slow():
         run = student.compare_bases.run(x, y, 100, watch=watched)
     made, fits, plotted = ([call.args for call in run.calls_to(name)] for name in watched)
     handed = [sequence(args[3], "weights") for args in plotted if args[3:]]
@@ -177,7 +157,7 @@ def restarts_each_basis(student, x, y):
 hw.question("1.3", "Bias and variance").prose("explanation", "What the plots show", points=2)
 
 part = hw.question("1.4", "Triple the data")
-hw.declare("VARIANCE_WITH_MORE_DATA", choice("higher", "lower", "the same"))
+hw.declare("VARIANCE_WITH_MORE_DATA", stock.choice("higher", "lower", "the same"))
 part.matches("VARIANCE_WITH_MORE_DATA", points=0.5, title="The change in the variance is right")
 part.prose("explanation", "Why the variance changes", points=0.5)
 
@@ -187,9 +167,9 @@ SIZES = {"n": range(3, 16), "c": range(2, 5)}
 NOT_ZERO = "It is not zero at the estimate."
 NOT_A_FORMULA = "It is also zero for huge arguments far from the estimate, as differences would be."
 
-one_hot_labels = recipe(**SIZES)(class_data.one_hot_labels)
-gaussian_model = recipe(**SIZES, m=range(2, 6))(class_data.gaussian_model)
-centred = recipe(n=range(5, 20), m=[2, 3], c=SIZES["c"])(class_data.points_around_means)
+one_hot_labels = recipe(**SIZES)(datasets.one_hot_labels)
+gaussian_model = recipe(**SIZES, m=range(2, 6))(datasets.gaussian_model)
+centred = recipe(n=range(5, 20), m=[2, 3], c=SIZES["c"])(datasets.points_around_means)
 
 
 @recipe(**SIZES)
@@ -210,7 +190,7 @@ def points_and_class(rng, n, m, c):
 
 part = hw.question("2.1", "The negative log-likelihood")
 part.matches("data_nll", class_densities, points=1.75, returns="loss")
-invariants.adds_over_points(part, "data_nll", class_densities, points=0.25, data=["Y", "densities"])
+stock.adds_over_points(part, "data_nll", class_densities, points=0.25, rows=["Y", "densities"])
 
 part = hw.question("2.2", "The estimate of the prior")
 part.matches("prior_estimate", one_hot_labels, points=1.75, returns={"pi": vector})
@@ -242,7 +222,7 @@ part.prose("simplification", "The gradient is in matrix form, and simplified", p
 
 part = hw.question("2.4", "The estimate of a mean")
 part.matches("mean_estimate", points_and_class, points=1.75, returns={"mean": vector})
-invariants.moves_with_points(part, "mean_estimate", points_and_class, points=0.25)
+stock.moves_with_points(part, "mean_estimate", points_and_class, points=0.25)
 
 part = hw.question("2.5", "The gradient for the covariance")
 part.matches("covariance_gradient", gaussian_model, points=2.75, returns={"gradient": matrix})
@@ -259,7 +239,7 @@ def vanishes_at_covariance(student, X, Y, mu):
 
 part = hw.question("2.6", "The estimate of the covariance")
 part.matches("covariance_estimate", centred, points=2.25, returns={"Sigma": matrix})
-invariants.scales_as_variance(part, "covariance_estimate", centred, points=0.25, data=["X", "mu"])
+stock.scales_as_variance(part, "covariance_estimate", centred, points=0.25, rows=["X", "mu"])
 
 # Problem 3
 
@@ -271,8 +251,8 @@ COUNTS = [(4, 5, 9), (13, 6, 8), (5, 16, 7), (6, 5, 20), (18, 9, 4)]
 FEW_STARS, ALL_STARS = 200, 400
 
 show_stars = partial(show_regions, class_names=CLASSES, axis_labels=("Magnitude", "Temperature"))
-uneven_classes = recipe(counts=COUNTS, handout={"counts": (13, 6, 8)})(class_data.uneven_classes)
-concentric = recipe(n=range(12, 36, 3), handout={"n": 27})(class_data.concentric_classes)
+uneven_classes = recipe(counts=COUNTS, handout={"counts": (13, 6, 8)})(datasets.uneven_classes)
+concentric = recipe(n=range(12, 36, 3), handout={"n": 27})(datasets.concentric_classes)
 
 
 @recipe()
@@ -286,15 +266,17 @@ def uneven_classes_and_queries(rng, counts, reference):
     X, y = uneven_classes.build(rng, counts)
     queries = rng.uniform(X.min(axis=0), X.max(axis=0), (24, 2))
     models = [gaussian(reference, is_shared, X, y) for is_shared in (True, False)]
-    queries = queries[np.all([are_clear([m.predict], queries, 0.02) for m in models], axis=0)]
+    for model in models:
+        queries = stock.clear_of_boundaries([model.predict], queries, 0.02)
     assume(len(queries) > 12 and all(np.ptp(model.predict(queries)) for model in models))
     return X, y, queries
 
 
 @recipe(k=[3, 1, 5], n=range(6, 20))
 def neighbours(rng, k, n, reference):
-    X, y, queries = class_data.untied_neighbours(rng, n, scales=(3, 1))
-    return k, X, y, queries[are_clear([fitted(reference.KNNModel(k), X, y).predict], queries, 1e-4)]
+    X, y, queries = datasets.untied_neighbours(rng, n, scales=(3, 1))
+    model = fitted(reference.KNNModel(k), X, y)
+    return k, X, y, stock.clear_of_boundaries([model.predict], queries, 1e-4)
 
 
 def gaussian(code, is_shared, X, y):
@@ -311,13 +293,13 @@ def plot_loss(code, eta, lam, X, y):
     return fit_softmax(code, eta, lam, X, y).visualize_loss.run("loss").axes
 
 
-softmax = SoftmaxChecks(fit_softmax, plot_loss, rate="eta", penalty="lam")
+softmax = stock.SoftmaxRegression(fit_softmax, plot_loss, rate="eta", penalty="lam")
 
 part = hw.question("3a", "Softmax regression")
 softmax.separates_classes(part, "LogisticRegression.predict", points=1.25, seconds=FEW_STARS)
 
 
-@part.holds("LogisticRegression.predict", separable_points, points=0.25, seconds=FEW_STARS)
+@part.holds("LogisticRegression.predict", stock.separable_points, points=0.25, seconds=FEW_STARS)
 def predicts_row_by_row(student, X, y, probes, _, reference):
     """Each prediction depends on its own point alone."""
     model, staff_model = softmax.trained(student), softmax.trained(reference)
@@ -338,7 +320,7 @@ def gaussian_part(id, title, is_shared):
     @part.compares("GaussianGenerativeModel.predict", cases, points=1.15, cases=50)
     def picks_most_probable(code, X, y, queries):
         """After a fit, each point gets its most probable class."""
-        return {"classes": classes(gaussian(code, is_shared, X, y), queries)}
+        return {"classes": predicted_classes(gaussian(code, is_shared, X, y), queries)}
 
     @part.holds("GaussianGenerativeModel.predict", stars, points=0.25)
     def divides_stars(student, X, y, reference):
@@ -351,10 +333,10 @@ def gaussian_part(id, title, is_shared):
         right = [gaussian(reference, is_shared, Z, y).predict for Z in spread_out]
         model = gaussian(student, is_shared, X, y)
         show_stars(student, title, model.predict, right[0], points=X, labels=y)
-        classifiers.expect_same_regions(model, right, X)
+        stock.expect_same_regions(model, right, X)
 
     target = "GaussianGenerativeModel.fit"
-    classifiers.follows_labels(part, target, cases, points=0.1, settings=[is_shared])
+    stock.follows_labels(part, target, cases, points=0.1, settings=[is_shared])
 
 
 gaussian_part("3b", "Gaussian classes with a shared covariance", is_shared=True)
@@ -366,10 +348,10 @@ part = hw.question("3d", "k nearest neighbours")
 @part.compares("KNNModel.predict", neighbours, points=1.4)
 def takes_vote(code, k, X, y, queries):
     """Each point gets the commonest class of its k nearest stars."""
-    return {"classes": classes(fitted(code.KNNModel(k), X, y), queries)}
+    return {"classes": predicted_classes(fitted(code.KNNModel(k), X, y), queries)}
 
 
-classifiers.picks_a_leader(part, "KNNModel.predict", points=0.1)
+stock.breaks_ties_fairly(part, "KNNModel.predict", points=0.1, name="picks_a_leader")
 
 
 @part.holds("KNNModel.predict", stars, points=0.25)
@@ -381,10 +363,10 @@ def divides_stars(student, X, y, reference):
         show_stars(student, caption, model.predict, staff_model.predict, points=X, labels=y)
         flipped = fitted(reference.KNNModel(k), X, 2 - y)  # so it breaks each tie the other way
         right = [staff_model.predict, lambda Z, flipped=flipped: 2 - flipped.predict(Z)]
-        classifiers.expect_same_regions(model, right, X)
+        stock.expect_same_regions(model, right, X)
 
 
-classifiers.follows_labels(part, "KNNModel.fit", neighbours, points=0.25)
+stock.follows_labels(part, "KNNModel.fit", neighbours, points=0.25)
 
 
 def quick_models(student, X, y):
@@ -396,16 +378,16 @@ def quick_models(student, X, y):
 @shared
 def comparison(student, X, y):
     """The only softmax fit on all the stars. The fit on six comes first, as a hang costs less."""
-    with prerequisites("classifiers that run"):
+    with stock.prerequisites("classifiers that run"):
         softmax.trained(student)
         for model in quick_models(student, X, y).values():
             model.predict(STAR)
-    with patience():
+    with stock.may_be_slow():
         return student.compare_classifiers.run(X, y, watch=["LogisticRegression.predict"])
 
 
 def class_under(name, answers, called="result"):
-    return class_label(*CLASSES)(mapping(answers, called, keys=[name])[name], name)
+    return stock.class_label(*CLASSES)(mapping(answers, called, keys=[name])[name], name)
 
 
 part = hw.question("3.1", "The decision boundaries")
@@ -418,15 +400,15 @@ def shows_six_boundaries(student, X, y):
     plots = [axes for axes in run.axes if shows_points([axes], X)]
     require(len(plots) >= 6, "It should draw six plots that show the stars.")
     for name, model in quick_models(student, X, y).items():
-        are_exact.append(require_edges(plots, [model.predict], X, name))
+        are_exact.append(stock.require_edges_on_boundaries(plots, [model.predict], X, name))
         message = f'It does not return the class that "{name}" gives the star at (6, 2).'
-        expect(class_under(name, run.value), classes(model, STAR)[0], message, name=name)
-    predictors = classifiers.grid_predictors(run.calls_to("LogisticRegression.predict"))
+        expect(class_under(name, run.value), predicted_classes(model, STAR)[0], message, name=name)
+    predictors = stock.grid_predictors(run.calls_to("LogisticRegression.predict"))
     six_are_drawn = sum(any(s.joined for s in axes.series) for axes in plots) >= 6
     if not predictors and (six_are_drawn or not softmax.learns(student)):
         defer("The softmax plot cannot be checked against `predict`, so a person will look at it.")
     require(six_are_drawn or predictors, "One of the six plots shows no boundaries.")
-    if not (require_edges(plots, predictors, X, "softmax") and all(are_exact)):
+    if not (stock.require_edges_on_boundaries(plots, predictors, X, "softmax") and all(are_exact)):
         defer("The boundaries are too rough to be checked, so a person will look at them.")
 
 
@@ -472,7 +454,7 @@ for name, is_shared in (("SHARED_LOSS", True), ("SEPARATE_LOSS", False)):
         reported = getattr(student, name)
         own, other = (gaussian_loss(student, is_shared, Z, y) for Z in (X, 2 * X))
         require(own != other, "Your `negative_log_likelihood` does not depend on the stars.")
-        expect_own(reported, own, name, atol=0.1)
+        stock.expect_own_number(reported, own, name, atol=0.1)
 
 
 part.prose("explanation", "Which loss is lower, and why", points=0.5)
@@ -485,7 +467,7 @@ def are_own_classes(student, X, y):
     """The Gaussian and kNN classes are those that your own code gives."""
     reported = student.STAR_CLASSES
     for name, model in quick_models(student, X, y).items():
-        found = classes(model, np.vstack([STAR, X]))
+        found = predicted_classes(model, np.vstack([STAR, X]))
         require(np.ptp(found) > 0, f'Your "{name}" classifier gives every star the same class.')
         is_own = class_under(name, reported, "STAR_CLASSES") == found[0]
         require(is_own, f'This is not the class that your "{name}" classifier gives.')

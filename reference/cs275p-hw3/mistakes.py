@@ -3,6 +3,7 @@
 import numpy as np
 
 from grader import Convention, Mistake
+from grader.stock import mistakes
 
 LOSS, GRADIENT = "loss_func_logistic", "gradient_loss_func_logistic"
 GAMMA = "gamma_logistic_regression_model"
@@ -97,13 +98,7 @@ MISTAKES = [
         hint="Your code takes one-hot labels, as the handout does. The checks pass class numbers.",
         credit=None,
     ),
-    Mistake(
-        LOSS,
-        "mean-for-sum",
-        change={"np.sum(log_probabilities": "np.mean(log_probabilities"},
-        hint="You average over the examples. The handout's objective sums over them.",
-        credit=0.5,
-    ),
+    mistakes.mean_for_sum(LOSS, {"np.sum(log_probabilities": "np.mean(log_probabilities"}),
     Mistake(
         LOSS,
         "wrong-sign",

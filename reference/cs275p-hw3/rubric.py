@@ -15,12 +15,10 @@ from grader import (
     sequence,
     shared,
     show_regions,
+    stock,
     vector,
 )
-from grader.rubric import class_data, derivatives, linear
-from grader.rubric.answers import accuracies, accuracy, choice, expect_own
-from grader.rubric.classifiers import drawn_fit
-from grader.rubric.optimisers import converges, require_own_gradient, run_optimiser
+from grader.stock import datasets, fraction, fractions, with_bias
 
 TITLE = "Gaussian classifiers and logistic regression"
 hw = Assignment(TITLE, given=["utils.py"], seconds=10, write_up=True)
@@ -34,7 +32,7 @@ OPTIONS, ALPHA = {"maxiter": 5000}, 1e-6
 
 # The course's own starter has this one finished, in a file that students need not hand in.
 hw.declare("generate_features", {"phi": matrix}, in_write_up=True)
-hw.declare(GAMMA, dict(zip(SCORES, [accuracy, scalar, accuracy, scalar], strict=True)))
+hw.declare(GAMMA, dict(zip(SCORES, [fraction, scalar, fraction, scalar], strict=True)))
 for model, plot in PLOTS.items():
     hw.declare(plot, draws=True)
     hw.declare(model, {"train_error": scalar, "test_error": scalar, "w_hat": matrix})
@@ -46,26 +44,25 @@ SIZES = {"n": range(5, 20), "M": range(2, 8), "K": [3, 2, 4], "alpha": [0.5, 2.0
 FITTING = {"n": [20, 30, 45], "M": [2, 3, 4], "alpha": [3.0, 5.0, 8.0]}
 
 inputs = arrays(x="n D", n=range(3, 14), D=range(2, 7), handout={"D": 10})
-huge_logits = arrays(
-    w=np.array([0.5, -1, -1, 1]), x=linear.with_bias([900, -900]), t=np.arange(2), K=2, alpha=ALPHA
-)
+HUGE = with_bias([900, -900])
+huge_logits = arrays(w=np.array([0.5, -1, -1, 1]), x=HUGE, t=np.arange(2), K=2, alpha=ALPHA)
 
 
 @recipe(**SIZES, handout={"K": 2, "alpha": ALPHA})
 def examples(rng, n, M, K, alpha):
-    return *class_data.softmax_examples(rng, n, M, K), K, alpha
+    return *datasets.softmax_examples(rng, n, M, K), K, alpha
 
 
 @recipe(**SIZES)
 def examples_and_index(rng, n, M, K, alpha):
-    w, x, t = class_data.softmax_examples(rng, n, M, K)
+    w, x, t = datasets.softmax_examples(rng, n, M, K)
     return w.reshape(M, K), x, np.eye(K)[t], alpha, int(rng.integers(K)), int(rng.integers(M))
 
 
 @recipe(**FITTING, K=[3, 2, 4], handout={"M": 3, "K": 3, "alpha": ALPHA})
 def toy_problem(rng, n, M, K, alpha, reference):
     """The arguments, and the best weights. Those are small, so every optimiser finds them."""
-    args = (*class_data.two_sets(rng, n, M, K), OPTIONS, alpha)
+    args = (*datasets.two_sets(rng, n, M, K), OPTIONS, alpha)
     *_, best = reference.toy_logistic_regression_model(*args)
     assume(0.3 < np.abs(best).max() < 3)
     return args, best
@@ -75,15 +72,15 @@ def toy_problem(rng, n, M, K, alpha, reference):
 def binary_problem(rng, n, M, alpha, reference):
     """The arguments, and the right scores. No example is close to the boundary."""
     (phi, phi_test, T, T_test, *settings), best = toy_problem.build(rng, n, M, 2, alpha, reference)
-    assume(linear.lead(best, np.vstack([phi, phi_test])).min() > 0.03)
+    assume(stock.winning_margin(best, np.vstack([phi, phi_test])).min() > 0.03)
     args = (phi, phi_test, T.argmax(axis=1), T_test.argmax(axis=1), *settings)
     return args, dict(zip(SCORES, reference.gamma_logistic_regression_model(*args), strict=True))
 
 
 @recipe()
-def slow_binary_problem():
+def slow_gamma():
     """As on the gamma data, BFGS takes over 30 steps to near the lowest loss."""
-    phi, t = class_data.uneven_features(160, 2, np.geomspace(3, 0.02, 30))
+    phi, t = datasets.uneven_features(160, 2, np.geomspace(3, 0.02, 30))
     return phi, phi[:45], t, t[:45], OPTIONS, ALPHA
 
 
@@ -95,7 +92,7 @@ def read(name):
 
 @shared
 def fit(student, model, args):
-    return run_optimiser(getattr(student, model), args, watch=[LOSS, GRADIENT])
+    return stock.run_optimiser(getattr(student, model), args, watch=[LOSS, GRADIENT])
 
 
 part = hw.question("1a", "A partial derivative of the objective")
@@ -106,7 +103,7 @@ def values(code, *case):
     """It is a formula that gives the right value."""
     derivative = code.partial_wkm(*case)
     W = np.zeros((2, 2))
-    derivatives.require_formula(lambda x, t: code.partial_wkm(W, x, np.eye(2)[t], ALPHA, 1, 1))
+    stock.require_formula(lambda x, t: code.partial_wkm(W, x, np.eye(2)[t], ALPHA, 1, 1))
     return {"derivative": derivative}
 
 
@@ -144,9 +141,9 @@ def compare_scores(part, name, subset, *, points, rtol):
 part.matches(LOSS, examples, points=3.5, rtol=1e-3, returns="loss")
 part.ignores_row_order(LOSS, examples, points=0.5, rows=["x", "t"])
 part.matches(GRADIENT, examples, points=3, atol=1e-4, returns={"gradient": vector})
-derivatives.keeps_one_layout(part, GRADIENT, examples, of=LOSS, points=1, cases=3)
+stock.keeps_one_layout(part, GRADIENT, examples, of=LOSS, points=1, cases=3)
 part.gradient(GRADIENT, examples, of=LOSS, wrt="w", points=1, cases=5, name="agrees_with_objective")
-derivatives.is_analytic(part, GRADIENT, lambda x, t: (np.zeros(4), x, t, 2, ALPHA), points=1)
+stock.is_analytic(part, GRADIENT, lambda x, t: (np.zeros(4), x, t, 2, ALPHA), points=1)
 hw.advise_on_overflow(LOSS, huge_logits)
 hw.advise_on_overflow(GRADIENT, huge_logits)
 compare_scores(part, "reaches_the_minimum", "train", points=2, rtol=2e-3)
@@ -159,16 +156,16 @@ def scores_own_weights(student, args, right):
     if not np.allclose(run.value[::2], list(right.values())[::2], atol=0.006):
         if not (tried := [call.args[0] for call in run.calls_to(LOSS) if call.args]):
             defer(f"It does not call `{LOSS}`, so a person will see which weights it scores.")
-        linear.require_own_accuracies(run.value[::2], tried[-1], args[:2], args[2:4], classes=2)
+        stock.require_own_accuracies(run.value[::2], tried[-1], args[:2], args[2:4], classes=2)
 
 
 @part.holds(GAMMA, binary_problem, points=1, cases=1, seconds=30)
 def uses_own_gradient(student, args, _):
     """The optimiser uses your gradient."""
-    require_own_gradient(getattr(student, GAMMA), args, GRADIENT)
+    stock.require_own_gradient(getattr(student, GAMMA), args, GRADIENT)
 
 
-converges(part, GAMMA, slow_binary_problem, points=1, seconds=60, loss=lambda _, own, *args: own[1])
+stock.converges(part, GAMMA, slow_gamma, points=1, seconds=60, loss=lambda _, own, *args: own[1])
 part.must_call(GAMMA, ["scipy.optimize.minimize"], points=0.5)
 
 
@@ -180,7 +177,7 @@ def fit_gamma(student, every=1):
     labels = [data[name].ravel()[::every].astype(int) for name in ("trainLabels", "testLabels")]
     for feature_type in range(3):
         args = *student.generate_features.each((x, feature_type) for x in scaled), *labels
-        rows.append(run_optimiser(getattr(student, GAMMA), (*args, OPTIONS, ALPHA)).value)
+        rows.append(stock.run_optimiser(getattr(student, GAMMA), (*args, OPTIONS, ALPHA)).value)
     require(np.ptp(rows, axis=0).any(), "Your code gives the same scores for every feature set.")
     return dict(zip(SCORES, np.transpose(rows), strict=True))
 
@@ -195,19 +192,19 @@ def report_gamma_score(part, name, score, form, **tolerance):
     def is_own_result(student):
         """They are the numbers that your own code gives."""
         reported, own = getattr(student, name), shared(fit_gamma)(student)[score]
-        expect_own(reported, own, name, is_random=lambda: starts_at_random(student), **tolerance)
+        stock.expect_own_number(reported, own, name, lambda: starts_at_random(student), **tolerance)
 
 
-report_gamma_score(part, "TRAIN_ACCURACIES", "train_accuracy", accuracies, atol=0.003)
+report_gamma_score(part, "TRAIN_ACCURACIES", "train_accuracy", fractions, atol=0.003)
 report_gamma_score(part, "TRAIN_LOSSES", "train_loss", vector, rtol=0.01)
 
 part = hw.question("1c", "Testing on the gamma data")
 compare_scores(part, "scores_the_test_set", "test", points=3, rtol=0.01)
-report_gamma_score(part, "TEST_ACCURACIES", "test_accuracy", accuracies, atol=0.003)
+report_gamma_score(part, "TEST_ACCURACIES", "test_accuracy", fractions, atol=0.003)
 report_gamma_score(part, "TEST_LOSSES", "test_loss", vector, rtol=0.01)
 
 part = hw.question("1d", "Logistic regression against naive Bayes")
-hw.declare("MORE_ACCURATE", choice("naive Bayes", "logistic regression"))
+hw.declare("MORE_ACCURATE", stock.choice("naive Bayes", "logistic regression"))
 part.matches("MORE_ACCURATE", points=1, title="The more accurate method is named")
 part.prose("explanation", "Why their accuracies differ", points=4)
 
@@ -215,21 +212,21 @@ part.prose("explanation", "Why their accuracies differ", points=4)
 
 SETTINGS = {LINEAR: (), LOGISTIC: (OPTIONS, ALPHA)}
 
-two_sets = recipe(n=range(6, 30), M=range(2, 6), K=[3, 2, 4], handout={"M": 3})(class_data.two_sets)
+two_sets = recipe(n=range(6, 30), M=range(2, 6), K=[3, 2, 4], handout={"M": 3})(datasets.two_sets)
 
 
 def toy_set(name):
     def load():
         data = read(name)
         labels = (data[key].astype(float) for key in ("Ytrain", "Ytest"))
-        return linear.with_bias(data["Xtrain"]), linear.with_bias(data["Xtest"]), *labels
+        return with_bias(data["Xtrain"]), with_bias(data["Xtest"]), *labels
 
     return recipe()(load)
 
 
 @recipe()
 def slow_toy_problem():
-    phi, t = class_data.uneven_features(60, 3, [2, 0.1], shift=2)
+    phi, t = datasets.uneven_features(60, 3, [2, 0.1], shift=2)
     return phi, phi[:45], np.eye(3)[t], np.eye(3)[t[:45]], OPTIONS, ALPHA
 
 
@@ -248,19 +245,19 @@ def examine(part, toy, model, *, points):
         """It labels this training set as the reference does."""
         _, w_hat, (phi, _), (T, _) = toy_fit(student, model, data + SETTINGS[model])
         *_, best = getattr(reference, model)(*data, *SETTINGS[model])
-        sides = linear.predictor(w_hat), linear.predictor(best)
+        sides = stock.linear_predictor(w_hat), stock.linear_predictor(best)
         caption = f"{model}. Right fits may differ in the gaps between the classes"
         show_regions(student, caption, *sides, points=phi[:, 1:], labels=T.argmax(axis=1))
-        linear.expect_same_labels(w_hat, best, phi)
+        stock.expect_same_labels(w_hat, best, phi)
 
     @part.holds(PLOTS[model], toy, points=2 * points / 3, seconds=30)
     def shows_own_boundaries(student, *data):
         """The plot shows the training points, and the decision boundaries of your own fit."""
-        axes, drawn = drawn_fit(student, PLOTS[model], data, model, SETTINGS[model])
+        axes, drawn = stock.plot_and_fit(student, PLOTS[model], data, model, SETTINGS[model])
         own = fit(student, model, data + SETTINGS[model]).value if drawn is None else drawn
         w_hat = matrix(sequence(own)[-1], "w_hat", shape=(3, data[2].shape[1]))
         may_differ = model == LOGISTIC and drawn is None
-        linear.require_plot_of_fit(axes, w_hat, data[:2], within=0.1, may_differ=may_differ)
+        stock.require_plot_of_fit(axes, w_hat, data[:2], within=0.1, may_differ=may_differ)
 
 
 def report_toy_accuracy(part, toy, name, form, models):
@@ -271,15 +268,15 @@ def report_toy_accuracy(part, toy, name, form, models):
         for number, model in zip(reported, models, strict=True):
             errors, w_hat, *sets = toy_fit(student, model, data + SETTINGS[model])
             require(np.ptp(np.argmax(data[0] @ w_hat, axis=1)), f"`{model}` learns nothing.")
-            _, error = linear.error_rates(errors, w_hat, *sets)
+            _, error = stock.error_rates(errors, w_hat, *sets)
             slack = 1 / len(data[1]) if model == LOGISTIC else 0  # a random start may move a point
-            expect_own(number, 1 - error, name, atol=0.006 + slack)
+            stock.expect_own_number(number, 1 - error, name, atol=0.006 + slack)
 
 
 def compare_classifiers(part, toy, name, *, prose_points):
     examine(part, toy, LINEAR, points=1.5)
     examine(part, toy, LOGISTIC, points=1.5)
-    report_toy_accuracy(part, toy, name, accuracies, [LINEAR, LOGISTIC])
+    report_toy_accuracy(part, toy, name, fractions, [LINEAR, LOGISTIC])
     part.prose("explanation", "Why the two classifiers differ, or do not", points=prose_points)
 
 
@@ -290,12 +287,12 @@ part.matches(LINEAR, two_sets, output="w_hat", points=4, atol=1e-4)
 @part.holds(LINEAR, two_sets, points=2, cases=30)
 def counts_own_errors(student, *data):
     """The two errors are those of your own weights."""
-    linear.expect_own_errors(*toy_fit(student, LINEAR, data))
+    stock.expect_own_errors(*toy_fit(student, LINEAR, data))
 
 
 clouds = toy_set("partA_two_clouds")
 examine(part, clouds, LINEAR, points=3)
-report_toy_accuracy(part, clouds, "CLOUDS_ACCURACY", accuracy, [LINEAR])
+report_toy_accuracy(part, clouds, "CLOUDS_ACCURACY", fraction, [LINEAR])
 
 part = hw.question("2b", "Three classes in a triangle")
 
@@ -303,19 +300,19 @@ part = hw.question("2b", "Three classes in a triangle")
 @part.holds(LOGISTIC, toy_problem, points=2, seconds=30)
 def finds_the_best_weights(student, args, best):
     """On small data sets, `w_hat` minimises the objective."""
-    linear.expect_same_softmax(fit(student, LOGISTIC, args).value[-1], best, "w_hat")
+    stock.expect_same_softmax(fit(student, LOGISTIC, args).value[-1], best, "w_hat")
 
 
 @part.holds(LOGISTIC, toy_problem, points=1, seconds=30)
 def counts_errors_of_fit(student, args, _):
     """The two errors are those of your own weights."""
-    linear.expect_own_errors(*toy_fit(student, LOGISTIC, args))
+    stock.expect_own_errors(*toy_fit(student, LOGISTIC, args))
 
 
 @part.holds(LOGISTIC, toy_problem, points=0.5, cases=1, seconds=30)
 def follows_own_gradient(student, args, _):
     """The optimiser uses your gradient."""
-    require_own_gradient(getattr(student, LOGISTIC), args, GRADIENT)
+    stock.require_own_gradient(getattr(student, LOGISTIC), args, GRADIENT)
 
 
 def toy_loss(reference, result, phi, _, T, *rest):
@@ -324,7 +321,7 @@ def toy_loss(reference, result, phi, _, T, *rest):
 
 
 name = "converges_on_three_classes"
-converges(part, LOGISTIC, slow_toy_problem, points=1, seconds=60, loss=toy_loss, name=name)
+stock.converges(part, LOGISTIC, slow_toy_problem, points=1, seconds=60, loss=toy_loss, name=name)
 part.must_call(LOGISTIC, ["scipy.optimize.minimize"], points=0.5)
 compare_classifiers(part, toy_set("partB_three_triangle"), "TRIANGLE_ACCURACIES", prose_points=3)
 
@@ -350,13 +347,13 @@ def derive(part, name, mean, *, rule_points, plot_points):
     @part.compares(name, gaussians, points=rule_points - 0.5, atol=1e-3, public=False)
     def is_right(code, mu1, sigma):
         """The rule is right, up to a positive factor."""
-        return {"rule, scaled to a unit slope": linear.unit_rule(getattr(code, name)(mu1, sigma))}
+        return {"rule, scaled to a unit slope": stock.unit_rule(getattr(code, name)(mu1, sigma))}
 
     # This is a comparison, since a rule that is the same for every covariance can be right.
     @part.compares(name, gaussians, points=0.5, cases=10)
     def separates_the_means(code, mu1, sigma):
         """Each class's mean gets its own label."""
-        bias, *slopes = linear.unit_rule(getattr(code, name)(mu1, sigma))
+        bias, *slopes = stock.unit_rule(getattr(code, name)(mu1, sigma))
         require(bias < -1e-6, "The mean of class 0 is not on the side of class 0.")
         require(bias + slopes @ mu1 > 1e-6, "The mean of class 1 is not on the side of class 1.")
         return True
@@ -364,8 +361,8 @@ def derive(part, name, mean, *, rule_points, plot_points):
     @part.holds("plot_rule", gaussians, points=plot_points, cases=1)
     def shows_own_rule(student, mu1, _):
         """The plot shows the boundary of your own rule, for `SIGMA`."""
-        rule = linear.unit_rule(getattr(student, name)(mu1, SIGMA))
-        linear.require_plot_of_rule(student.plot_rule.run(rule).axes, rule, within=0.1)
+        rule = stock.unit_rule(getattr(student, name)(mu1, SIGMA))
+        stock.require_line(student.plot_rule.run(rule).axes, rule, within=0.1)
 
 
 for id, mean in (("3a", (2, 0)), ("3b", (2, 2))):

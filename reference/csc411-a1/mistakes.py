@@ -3,7 +3,7 @@
 import numpy as np
 
 from grader import Convention, Mistake
-from grader.rubric import mistakes
+from grader.stock import mistakes
 
 LOGITS = "data @ weights[:-1] + weights[-1]"
 LIKELIHOODS = "targets * y + (1 - targets) * (1 - y)"

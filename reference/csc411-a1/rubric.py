@@ -16,11 +16,11 @@ from grader import (
     require,
     scalar,
     sequence,
+    stock,
     text,
     vector,
 )
-from grader.rubric import binary
-from grader.stock import LossCurves, Selection, TrainingLoop, fraction, up_to_a_constant, wording
+from grader.stock import binary, fraction, wording
 
 hw = Assignment(
     "Logistic regression, decision trees and nearest neighbours",
@@ -56,7 +56,7 @@ def flat_descent(rng, n, d, alpha, eta, steps):
 
 
 part = hw.question("1.1", "The negative log posterior")
-up_to_a_constant(part, "negative_log_posterior", flat_problem, weights=2, points=7)
+stock.up_to_a_constant(part, "negative_log_posterior", flat_problem, weights=2, points=7)
 part.prose("derivation", "The derivation from the likelihood and the prior", points=3)
 
 part = hw.question("1.2", "Its gradient")
@@ -196,12 +196,12 @@ def is_a_classifier(student, k, train, targets, queries):
     expect(student.run_knn(1, train, targets, beside), targets, message, name="valid_labels")
 
 
-knn = Selection("run_knn", "k", KS, data=digits, seconds=120)
+knn = stock.ModelSelection("run_knn", "k", KS, data=digits, seconds=120)
 knn.is_drawn(part, "draw_knn_rates", points=2.5, name="shows_rates")
 knn.is_labelled(part, "draw_knn_rates", points=0.5)
 
 part = hw.question("3.1.1", "The choice of k")
-knn.best(part, "CHOSEN_K", points=1, returns=scalar)
+knn.is_best(part, "CHOSEN_K", points=1, returns=scalar)
 
 
 @part.holds("KNN_TEST_RATES", points=2, seconds=120, returns=mapping)
@@ -243,7 +243,7 @@ def own_scores(student, weights, inputs, targets):
 
 
 # The course's own starter has no switches, and students edit it for each experiment.
-loop = TrainingLoop(
+loop = stock.TrainingLoop(
     "run_logistic_regression",
     objective="logistic",
     data=digits,
@@ -265,7 +265,7 @@ loop = TrainingLoop(
 part = hw.question("3.2", "Logistic regression")
 examples = binary.examples(d=784)
 part.matches("logistic_predict", examples, points=1.5)
-binary.is_row_by_row(part, "logistic_predict", examples, points=0.5, cases=5)
+stock.is_row_by_row(part, "logistic_predict", examples, rows="data", points=0.5, cases=5)
 hw.advise_on_overflow("logistic_predict", binary.huge_logits)
 
 part.matches("evaluate", binary.predictions, output="ce", points=1, rtol=1e-3)
@@ -287,14 +287,14 @@ loop.follows_switches(part, settings(0.002, 10, 0.5, penalised=False), points=0.
 
 part = hw.question("3.2.1", "The best hyperparameters")
 chosen = settings(None, None, 0.0, penalised=False)  # None is what the student types
-loop.own_results(part, "PLAIN_RESULTS", chosen, scores=["loss", "error"], points=2)
+loop.are_own_results(part, "PLAIN_RESULTS", chosen, scores=["loss", "error"], points=2)
 
 
 def add_curves(part, function, *, penalised):
     run = arrays(hyperparameters=settings(0.1, 15, 0.5, penalised))
-    curves = LossCurves(loop, function, run, each_set=True)
-    curves.are_drawn(part, points=1.5, name="shows_both_losses")
-    curves.are_labelled(part, points=0.5)
+    curves = stock.LossCurves(loop, function, run, each_set=True)
+    curves.is_drawn(part, points=1.5, name="shows_both_losses")
+    curves.is_labelled(part, points=0.5, name="are_labelled")
 
 
 part = hw.question("3.2.2", "The training curves")
@@ -304,7 +304,7 @@ part.prose("comments", "What the curves show, and whether they change between ru
 part = hw.question("3.3", "Regularised logistic regression")
 PENALISED = settings(0.2, 7, DECAYS, penalised=True)
 problem, small_problem = binary.problems(PENALISED, n=200, d=784), binary.problems(PENALISED)
-up_to_a_constant(part, "logistic_pen", problem, points=2.5, name="has_right_loss")
+stock.up_to_a_constant(part, "logistic_pen", problem, points=2.5, name="has_right_loss")
 part.matches("logistic_pen", problem, output="df", points=3, rtol=1e-3, atol=1e-3)
 part.gradient("logistic_pen", small_problem, name="agrees_with_penalised_loss", **GRADIENT)
 
@@ -328,7 +328,7 @@ def is_from_check_grad(student, *arguments):
 
 part = hw.question("3.3.1", "The best hyperparameters, and the training curves")
 chosen = settings(None, None, None, penalised=True)
-loop.own_results(
+loop.are_own_results(
     part,
     "PENALISED_RESULTS",
     chosen,
@@ -355,7 +355,7 @@ def sweeps_alpha(student):
         expect([loss, fraction(error)], own, message, name=f"result for {alpha}", atol=1e-3)
 
 
-loop.best_setting(
+loop.has_best_setting(
     part, "PENALISED_RESULTS", chosen, "weight_decay", ALPHAS, points=1, name="has_best_alpha"
 )
 part.prose("explanation", "How the loss and the error change with alpha, and why", points=2)

@@ -4,9 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from grader import Assignment, Late, column, require, scalar, sequence, vector
-from grader.rubric import binary
-from grader.stock import LossCurves, Sweep, TrainingLoop
+from grader import Assignment, Late, column, require, scalar, sequence, stock, vector
+from grader.stock import binary
 
 hw = Assignment(
     "Logistic regression and K-means",
@@ -54,7 +53,7 @@ small_problem = binary.problems(settings(0.2, [0.5, 0.3, 2.0], 7))
 part = hw.question("1a", "The model, its loss and its gradient", option="1")
 part.matches("logistic_predict", examples, points=0.3)
 part.no_loops("logistic_predict", points=0.1)
-binary.is_row_by_row(part, "logistic_predict", examples, points=0.1, cases=5)
+stock.is_row_by_row(part, "logistic_predict", examples, rows="data", points=0.1, cases=5)
 hw.advise_on_overflow("logistic_predict", binary.huge_logits)
 
 part.matches("evaluate", binary.predictions, output="ce", points=0.2, rtol=1e-3)
@@ -77,7 +76,7 @@ part.gradient(
 )
 
 # The course's own starter takes no arguments and returns nothing. Our stub asks for more.
-loop = TrainingLoop(
+loop = stock.TrainingLoop(
     "run_logistic_regression",
     objective="logistic",
     data=digits,
@@ -93,17 +92,17 @@ loop.steps_downhill(part, points=0.75)
 loop.uses_training_set(part, points=0.5)
 loop.lowers_loss(part, points=0.5)
 loop.follows_arguments(part, settings(0.03, 0.1, 10), points=0.25)
-loop.own_settings(part, "CHOSEN_SETTINGS", points=0.1)
-loop.own_results(part, "FINAL_RESULTS", points=0.4)
+loop.are_own_settings(part, "CHOSEN_SETTINGS", points=0.1)
+loop.are_own_results(part, "FINAL_RESULTS", points=0.4)
 
 part = hw.question("1c", "The training curves", option="1")
-curves = LossCurves(loop, "draw_training_curves", min_points=len(LAMBDAS) + 1)
-curves.are_drawn(part, points=0.5)
-curves.are_labelled(part, points=0.25, name="is_labelled")
+curves = stock.LossCurves(loop, "draw_training_curves", min_points=len(LAMBDAS) + 1)
+curves.is_drawn(part, points=0.5)
+curves.is_labelled(part, points=0.25)
 part.prose("repeats", "Whether the results change between runs, and how to choose", points=0.25)
 
 part = hw.question("1d", "The effect of lambda", option="1")
-sweep = Sweep(
+sweep = stock.Sweep(
     loop,
     "draw_lambda_sweep",
     "weight_regularization",
@@ -113,11 +112,13 @@ sweep = Sweep(
 )
 sweep.is_drawn(part, "train", points=0.4, name="sweeps_on_train")
 sweep.is_drawn(part, "train_small", points=0.4, name="sweeps_on_train_small")
-sweep.is_labelled(part, points=0.2)
+sweep.is_labelled(part, points=0.2, name="are_labelled")
 
 part = hw.question("1e", "The best lambda", option="1")
-sweep.best(part, "BEST_ON_TRAIN", "train", points=0.25, name="is_best_on_train")
-sweep.best(part, "BEST_ON_TRAIN_SMALL", "train_small", points=0.25, name="is_best_on_train_small")
+sweep.is_best(part, "BEST_ON_TRAIN", "train", points=0.25, name="is_best_on_train")
+sweep.is_best(
+    part, "BEST_ON_TRAIN_SMALL", "train_small", points=0.25, name="is_best_on_train_small"
+)
 part.prose("explanation", "How the two cross-entropies change with lambda, and why", points=0.5)
 
 

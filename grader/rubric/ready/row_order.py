@@ -73,7 +73,7 @@ def ignores_row_order(
             before, after = (outputs_of(declared, result)[place] for result in results)
             message = f"`{label}` changes when the rows come in another order."
             if place in moving:
-                before, after = (_by_row(each, label, min(sizes)) for each in (before, after))
+                before, after = (by_row(each, label, min(sizes)) for each in (before, after))
                 (before,) = shuffled(before)
                 message = f"An entry of `{label}` changes when its row comes in another place."
             expect(after, before, message, name=label, rtol=rtol, atol=atol)
@@ -87,7 +87,7 @@ def _usual_rows(recipe: Recipe) -> list[int]:
     return [place for place, size in firsts.items() if size == firsts[min(firsts)]]
 
 
-def _by_row(value: Any, name: str, size: int) -> Any:
+def by_row(value: Any, name: str, size: int) -> Any:
     """The output with one entry for each row, and without labels for the rows."""
     has_shape = hasattr(type(value), "shape") and value.shape
     has_rows = has_shape or isinstance(value, list | tuple)

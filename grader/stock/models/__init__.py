@@ -1,0 +1,1 @@
+"""Checks on classifiers, through their predictions or their weights."""

@@ -1,0 +1,1 @@
+"""Checks on the plots that many homeworks ask for."""
