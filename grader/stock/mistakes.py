@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 class Overrides(TypedDict, total=False):
     """The options of `Mistake` that may take the place of a stock mistake's own."""
 
+    name: str
     hint: str
     credit: float | None
     works_on: Callable[..., tuple[Any, ...]] | None
@@ -58,8 +59,8 @@ class StockMistake(Struct, frozen=True):
             raise AssignmentError(f'{self.name} takes a target and a change: `{{"old": "new"}}`')
         if unknown := set(overrides) - set(Overrides.__annotations__):
             raise AssignmentError(f"a stock mistake has no option {min(unknown)!r}")
-        own = Overrides(hint=self.hint, credit=self.credit, works_on=self.works_on)
-        return Mistake(targets, self.name, change=change, **(own | overrides))
+        own = Overrides(name=self.name, hint=self.hint, credit=self.credit, works_on=self.works_on)
+        return Mistake(targets, change=change, **(own | overrides))
 
 
 # Losses and scores

@@ -11,7 +11,10 @@ from grader.values.forms import column, scalar, sequence, text, vector
 TITLE = "Gradient descent and logistic regression"
 hw = Assignment(TITLE, late=Late(days=2, credit=0.5), write_up=True)
 hw.file("logistic_regression.py", octave=True)
-hw.declare("logistic_log_likelihood", "log-likelihood")
+for name in ("log_likelihood", "logistic_log_likelihood"):
+    hw.declare(name, "log-likelihood")
+hw.declare("objective", "f")
+hw.declare("objective_gradient", {"gradient": vector})
 hw.declare("LR_CalcObj", "obj")
 hw.declare("LR_CalcGrad", {"grad": column})
 hw.declare("LR_UpdateParams", {"wHat": column})
@@ -31,7 +34,7 @@ part = hw.question("1c", "A function to minimise")
 stock.ranks_alike(part, "objective", rival_weights, over="w", points=8, name="ranks_weights")
 
 part = hw.question("1d", "Its gradient")
-own_f = {"of": "objective", "wrt": "w", "depends_on": ["w", "y"], "points": 4, "returns": vector}
+own_f = {"of": "objective", "wrt": "w", "depends_on": ["w", "y"], "points": 4}
 part.gradient("objective_gradient", dataset, name="is_gradient_of_objective", **own_f)
 part.gradient("objective_gradient", dataset, name="is_along_gradient", any_factor=True, **own_f)
 

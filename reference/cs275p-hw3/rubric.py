@@ -32,6 +32,7 @@ OPTIONS, ALPHA = {"maxiter": 5000}, 1e-6
 
 # The course's own starter has this one finished, in a file that students need not hand in.
 hw.declare("generate_features", {"phi": matrix}, in_write_up=True)
+hw.declare("partial_wkm", "derivative")
 hw.declare(GAMMA, dict(zip(SCORES, [fraction, scalar, fraction, scalar], strict=True)))
 for model, plot in PLOTS.items():
     hw.declare(plot, draws=True)

@@ -40,10 +40,13 @@ MISTAKES = [
         credit=0.4,
     ),
     mistakes.penalty_doubled_in_loss(
-        "negative_log_posterior", {"alpha / 2 * w @ w": "alpha * w @ w"}, credit=0.7
+        "negative_log_posterior", {"alpha / 2 * w @ w": "alpha * w @ w"}, credit=0.7, name="no-half"
     ),
     mistakes.precision_as_variance(
-        "negative_log_posterior", {"alpha / 2 * w @ w": "w @ w / (2 * alpha)"}, credit=0.6
+        "negative_log_posterior",
+        {"alpha / 2 * w @ w": "w @ w / (2 * alpha)"},
+        credit=0.6,
+        name="alpha-as-variance",
     ),
     Mistake(
         "loss_gradient_w",
@@ -145,22 +148,36 @@ MISTAKES = [
     mistakes.penalty_subtracted(
         "logistic_pen", {f"+ {PENALTY}": f"- {PENALTY}", "df + alpha": "df - alpha"}
     ),
-    mistakes.penalty_subtracted_in_gradient("logistic_pen", {"df + alpha": "df - alpha"}),
+    mistakes.penalty_subtracted_in_gradient(
+        "logistic_pen", {"df + alpha": "df - alpha"}, name="penalty-subtracted-in-df"
+    ),
     mistakes.bias_penalised(
         "logistic_pen", {"np.vstack([weights[:-1], 0])": "weights"}, credit=0.6
     ),
     mistakes.bias_penalised_in_loss(
-        "logistic_pen", {"np.sum(penalised**2)": "np.sum(weights**2)"}, credit=0.4
+        "logistic_pen",
+        {"np.sum(penalised**2)": "np.sum(weights**2)"},
+        credit=0.4,
+        name="bias-penalised-in-f",
     ),
     mistakes.bias_penalised_in_gradient(
-        "logistic_pen", {"alpha * penalised": "alpha * weights"}, credit=0.4
+        "logistic_pen",
+        {"alpha * penalised": "alpha * weights"},
+        credit=0.4,
+        name="bias-penalised-in-df",
     ),
-    mistakes.penalty_doubled_in_loss("logistic_pen", {PENALTY: "alpha * np.sum(penalised**2)"}),
+    mistakes.penalty_doubled_in_loss(
+        "logistic_pen", {PENALTY: "alpha * np.sum(penalised**2)"}, name="no-half"
+    ),
     mistakes.penalty_doubled(
-        "logistic_pen", {UNPENALISED: f"    alpha = 2 * alpha\n{UNPENALISED}"}
+        "logistic_pen",
+        {UNPENALISED: f"    alpha = 2 * alpha\n{UNPENALISED}"},
+        name="no-half-in-either",
     ),
-    mistakes.penalty_not_in_gradient("logistic_pen", {" + alpha * penalised": ""}),
-    mistakes.penalty_not_in_loss("logistic_pen", {f" + {PENALTY}": ""}),
+    mistakes.penalty_not_in_gradient(
+        "logistic_pen", {" + alpha * penalised": ""}, name="penalty-not-in-df"
+    ),
+    mistakes.penalty_not_in_loss("logistic_pen", {f" + {PENALTY}": ""}, name="penalty-not-in-f"),
     Mistake(
         "logistic_pen",
         "switch-for-alpha",
@@ -169,7 +186,9 @@ MISTAKES = [
         credit=0.5,
     ),
     mistakes.precision_as_variance(
-        "logistic_pen", {UNPENALISED: f"    alpha = 1 / alpha\n{UNPENALISED}"}
+        "logistic_pen",
+        {UNPENALISED: f"    alpha = 1 / alpha\n{UNPENALISED}"},
+        name="alpha-as-variance",
     ),
     mistakes.mean_for_sum(
         "logistic_pen", {UNPENALISED: f"    f, df = f / len(data), df / len(data)\n{UNPENALISED}"}

@@ -29,6 +29,7 @@ hw = Assignment(
     write_up=True,
 )
 
+hw.declare("negative_log_posterior", "loss")
 hw.declare("run_knn", {"valid_labels": column})
 hw.declare("logistic_predict", {"y": column})
 hw.declare("evaluate", {"ce": scalar, "frac_correct": scalar})

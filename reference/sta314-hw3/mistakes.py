@@ -36,16 +36,26 @@ MISTAKES = [
     mistakes.penalty_subtracted(
         "logistic", {f"+ {PENALTY}": f"- {PENALTY}", "+ lam * penalised": "- lam * penalised"}
     ),
-    mistakes.penalty_subtracted_in_gradient("logistic", {"+ lam * penalised": "- lam * penalised"}),
-    mistakes.bias_penalised("logistic", {"np.vstack([weights[:-1], 0])": "weights"}),
-    mistakes.bias_penalised_in_loss("logistic", {"np.sum(penalised**2)": "np.sum(weights**2)"}),
-    mistakes.bias_penalised_in_gradient("logistic", {"+ lam * penalised": "+ lam * weights"}),
-    mistakes.penalty_doubled_in_loss("logistic", {"lam / 2 *": "lam *"}),
-    mistakes.penalty_doubled(
-        "logistic", {"lam / 2 *": "lam *", "+ lam * penalised": "+ 2 * lam * penalised"}
+    mistakes.penalty_subtracted_in_gradient(
+        "logistic", {"+ lam * penalised": "- lam * penalised"}, name="penalty-subtracted-in-df"
     ),
-    mistakes.penalty_not_in_gradient("logistic", {" + lam * penalised": ""}),
-    mistakes.penalty_not_in_loss("logistic", {f" + {PENALTY}": ""}),
+    mistakes.bias_penalised("logistic", {"np.vstack([weights[:-1], 0])": "weights"}),
+    mistakes.bias_penalised_in_loss(
+        "logistic", {"np.sum(penalised**2)": "np.sum(weights**2)"}, name="bias-penalised-in-f"
+    ),
+    mistakes.bias_penalised_in_gradient(
+        "logistic", {"+ lam * penalised": "+ lam * weights"}, name="bias-penalised-in-df"
+    ),
+    mistakes.penalty_doubled_in_loss("logistic", {"lam / 2 *": "lam *"}, name="no-half"),
+    mistakes.penalty_doubled(
+        "logistic",
+        {"lam / 2 *": "lam *", "+ lam * penalised": "+ 2 * lam * penalised"},
+        name="no-half-in-either",
+    ),
+    mistakes.penalty_not_in_gradient(
+        "logistic", {" + lam * penalised": ""}, name="penalty-not-in-df"
+    ),
+    mistakes.penalty_not_in_loss("logistic", {f" + {PENALTY}": ""}, name="penalty-not-in-f"),
     mistakes.no_penalty(
         "logistic", {'hyperparameters["weight_regularization"]\n    pen': "0\n    pen"}
     ),
@@ -55,7 +65,9 @@ MISTAKES = [
     mistakes.no_second_term("logistic", {LOSS: "-np.mean(targets * np.log(y)) + lam"}),
     mistakes.log_base_2("logistic", {LOSS: "evaluate(targets, y)[0] / np.log(2) + lam"}),
     mistakes.sum_for_mean("logistic", {LOSS: f"len(data) * {LOSS}", ERRORS: "y - targets"}),
-    mistakes.sum_for_mean_in_gradient("logistic", {ERRORS: "y - targets"}),
+    mistakes.sum_for_mean_in_gradient(
+        "logistic", {ERRORS: "y - targets"}, name="sum-for-mean-in-df"
+    ),
     mistakes.classes_swapped(
         "logistic",
         {LOSS: LOSS.replace("targets", "1 - targets"), "(y - targets)": "(y + targets - 1)"},

@@ -96,7 +96,7 @@ class BasicLoop:
         self.summed = summed
         self.rate, self.steps, self.penalty = rate, steps, penalty
         self.seconds = seconds
-        self._scores = scores
+        self.scores_as_given = scores
         self._run = shared(self.rerun)
         self._drawing = shared(self._draw)
 
@@ -148,7 +148,7 @@ class BasicLoop:
         Example:
             loss, accuracy = loop.scores(student, weights, load("valid"))
         """
-        loss, accuracy = self._scores(student, weights, *examples)
+        loss, accuracy = self.scores_as_given(student, weights, *examples)
         return loss, fraction(accuracy, "accuracy")
 
     def history_in(self, run: Run, settings: Settings, name: str = "train") -> History:

@@ -169,7 +169,7 @@ class LossCurves:
     ) -> None:
         loop = self._loop
         training, validation = history["training_loss"], history["validation_loss"]
-        require(np.ptp(training) > 0, "The training loss never changes.")
+        require(np.ptp([training, validation]) > 0, "Your loss is always the same.")
         if loop.is_penalised(*args):
             penalty = history["objective"] - training
             training, validation = training + penalty, validation + penalty

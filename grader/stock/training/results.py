@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -22,7 +23,8 @@ from grader.values.failure import require
 from grader.values.forms import Array, mapping, scalar, vector
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from itertools import product
+from typing_extensions import Unpack
 
 Score = Literal["loss", "accuracy", "error"]
 SETS = {"train": "train", "valid": "valid", "test": "test"}
@@ -167,9 +169,11 @@ def nearest_scores(
     """The student's own scores, in the unit and on the candidate nearest to `reported`."""
     rows = []
     for examples in candidates:
-        loss, accuracy = loop.scores(student, weights, examples)
-        for each in loop.in_any_unit(loss, examples):
-            own = {"loss": each, "accuracy": accuracy, "error": 1 - accuracy}
+        loss, given = loop.scores_as_given(student, weights, *examples)
+        accuracy = fraction(given, "accuracy")
+        # An accuracy in another unit has cost already, so one minus it will do for the error.
+        for each, error in product(loop.in_any_unit(loss, examples), (1 - accuracy, 1 - given)):
+            own = {"loss": each, "accuracy": accuracy, "error": error}
             rows.append(np.array([own[score] for score in scores]))
     return min(rows, key=lambda row: float(np.abs(row - reported).sum()))
 
