@@ -68,7 +68,9 @@ class Frames(ValueKind):
         if (differing := _differing(aligned, expected, tolerance)).any():
             has_floats = any(column.dtype.kind == "f" for column in _columns(expected))
             within = tolerance.describe(False) if has_floats else ""
-            message = f"`{name}` is not the expected value."
+            columns = expected.columns[differing.any(axis=0)] if expected.ndim == 2 else ()
+            where = f" in its column {_cell(columns[0])}" if len(columns) == 1 else ""
+            message = f"`{name}` is not the expected value{where}."
             raise Failure(Problem(message, name, aligned, expected, within, differing))
         if flaw:
             raise Failure(Problem(f"`{name}` {flaw}.", name, actual, expected))
@@ -221,6 +223,8 @@ def _floats(values: Any) -> Any:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
     is_plain = isinstance(value, str | float | tuple | list | dict | np.generic)
     return (spelling(value) if is_plain else str(value))[:_MOST_LETTERS]
 

@@ -26,13 +26,10 @@ class Shipped:
 
 
 class Callback:
-    """Wraps what must stay in the judge when it is passed to a worker."""
+    """Something callable that stays in the judge when it is passed to a worker."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.function(*args, **kwargs)
+    def __deepcopy__(self, memo: object) -> Callback:
+        return self
 
 
 def stays_in_judge(value: object) -> bool:

@@ -100,5 +100,6 @@ def test_a_difference_is_shown_by_its_labels_under_the_authors_name(tmp_path):
     wrong = "df.assign(units=df.units.where(df.index != 12, -1))"
     [item] = items(tmp_path, "anything", "df", wrong)
     text = render_item_text(item)
+    assert item.message == "`table` is not the expected value in its column 'units'."
     assert "first at row 12, column 'units'" in text
     assert "Yours (table)" in text and "price" in item.evidence.actual.column_labels

@@ -164,6 +164,18 @@ def test_one_of_the_students_functions_can_be_given_to_another(tmp_path):
     assert statuses(grade_work(course, solution.replace("- 1", "+ 1"))) == ["passed", "failed"]
 
 
+def test_a_recipe_can_pass_a_function_of_the_solutions(tmp_path):
+    solution = "def relu(x):\n    return x * (x > 0)\ndef twice(f, x):\n    return f(f(x) - 1)"
+    rubric = """
+        hw.declare("relu")
+        given = recipe()(lambda rng, reference: (reference.relu, 3 * rng.normal(size=5)))
+        hw.question("1", "Q").matches("twice", given, points=1, cases=5)
+    """
+    course = write_course(tmp_path, solution, rubric)
+    works = [solution.replace("x > 0", "x < 0"), solution.replace("- 1", "+ 1")]
+    assert [grade_work(course, work).score for work in works] == [1, 0]
+
+
 def test_a_driver_runs_beside_the_code_and_is_followed_through(tmp_path):
     course = write_course(tmp_path, DRIVEN, DRIVER_RUBRIC)
     assert statuses(grade_work(course, DRIVEN)) == ["passed", "passed"]

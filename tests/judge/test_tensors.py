@@ -91,10 +91,13 @@ def test_a_difference_is_shown_at_its_full_index(tmp_path):
 
 def test_a_gradient_that_a_call_leaves_on_its_argument_is_read(tmp_path):
     rubric = """
-        @hw.question("1", "Q").compares("f", arrays(x="n", tensors=True), points=1, cases=3)
+        import torch
+        computed = recipe()(lambda rng: 2 * torch.randn(3, requires_grad=True))
+
+        @hw.question("1", "Q").compares("f", computed, points=1, cases=3)
         def leaves(code, x):
             "It leaves a gradient."
-            return code.f.run(x.requires_grad_()).args[0].grad
+            return code.f.run(x).args[0].grad
     """
     solution = TOP + "def f(x):\n    (x**2).sum().backward()"
     course = write_course(tmp_path, solution, rubric)

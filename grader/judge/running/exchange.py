@@ -32,9 +32,15 @@ class Link(Remote):
     def __init__(self, **fields: Any) -> None:
         vars(self).update({f"_{name}": value for name, value in fields.items()})
 
+    def __deepcopy__(self, memo: object) -> Link:
+        return self
 
-class Named:
-    """A function or a class that a program defines, which can be an argument too."""
+
+class Named(Callback):
+    """A function or a class that a program defines, which can be an argument too.
+
+    Its own program gets the real thing, and any other a function that calls it through the judge.
+    """
 
     _session: Session
 
@@ -120,8 +126,8 @@ def _outgoing(session: Session, call: Call, families: list[Family]) -> Call:
     copies = session.heap.copies
 
     def keyed(value: Any, path: str) -> Any:
-        if isinstance(value, Named):
-            value = value._fetch() if value._session is session else Callback(value)  # type: ignore[arg-type]
+        if isinstance(value, Named) and value._session is session:
+            value = value._fetch()
         if isinstance(value, Link):
             if value._session is not session:  # it cannot go from one process to another
                 return replace(value._opaque, key=None)

@@ -21,8 +21,10 @@ from grader.program import Fault
 from grader.rubric.checks import Check
 from grader.rubric.recipes import Case
 from grader.sandbox.protocol import Call, Repeated, Reply
+from grader.values.containers import mapped
 from grader.values.failure import Failure, Problem
 from grader.values.forms import describe, handle
+from grader.values.kinds import listed_as
 
 
 def observe(
@@ -95,8 +97,13 @@ def _seed_body(seed: int) -> bool:
 
 def _fresh(args: tuple[Any, ...]) -> tuple[Any, ...]:
     """A body may train a model of the case's, or fill in a `.grad`, and the case is used again."""
+
+    def as_leaf(part: Any, path: str) -> Any:
+        is_computed = listed_as(type(part)) == "torch.Tensor" and not part.is_leaf
+        return part.detach().requires_grad_() if is_computed else part
+
     is_plain = all(type(arg) in (np.ndarray, int, float, bool, str) for arg in args)
-    return args if is_plain else deepcopy(args)
+    return args if is_plain else deepcopy(mapped(args, as_leaf))
 
 
 def _unusable_result(error: Exception, steps: Sequence[Step]) -> Problem | None:
