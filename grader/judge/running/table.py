@@ -84,6 +84,7 @@ class Table(Struct, frozen=True, dict=True):
     used_substitute: bool = False  # something that was replaced has been called
     error: str = ""  # why it is empty, unless the program is simply not at hand
     changed: frozenset[tuple[str, int]] = frozenset()  # the arguments that were changed in place
+    cpu_seconds: float = 0.0  # unlike `seconds`, with its imports and top-level code
 
     def __bool__(self) -> bool:
         return bool(self.outcomes)
