@@ -22,9 +22,12 @@ RUN python3 -m venv /opt/grader \
 
 # What a course's own assignments import, separated by spaces: "polars xgboost".
 # `grader export` reads the variable, so that a platform's bundle installs them too.
+# EXTRA_INDEX is a second index for them, such as the one with PyTorch's CPU builds.
 ARG EXTRA_PACKAGES=
+ARG EXTRA_INDEX=
 ENV GRADER_EXTRA_PACKAGES=$EXTRA_PACKAGES
-RUN [ -z "$EXTRA_PACKAGES" ] || pip install --constraint constraints.txt $EXTRA_PACKAGES
+RUN [ -z "$EXTRA_PACKAGES" ] || pip install --constraint constraints.txt \
+    ${EXTRA_INDEX:+--extra-index-url "$EXTRA_INDEX"} $EXTRA_PACKAGES
 
 
 # A stage of its own, so that the image holds no second copy of the solutions.
