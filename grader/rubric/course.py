@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from collections.abc import Collection, Sequence
 from importlib.machinery import SourceFileLoader
@@ -17,6 +18,8 @@ from grader.rubric.solution import MARKING, MISTAKES, RUBRIC
 from grader.rubric.targets import Declaration
 
 __all__ = ["MARKING", "MISTAKES", "RUBRIC", "Course", "load_rubric"]
+
+_DEFINED = re.compile(r"(?m)^(?:def |class )?(\w+)")
 
 
 class Course:
@@ -56,8 +59,10 @@ class Course:
     def recognise(self, names: Collection[str], data: Path | None = None) -> Assignment:
         """The one assignment that a submission with these file and function names is for."""
         found = {name.casefold() for name in names}
-        rubrics = {id: self._rubric(id) for id in self.ids()}
-        matches = {id: found & _names_in(rubric) for id, rubric in rubrics.items()}
+        # Loading a rubric may import PyTorch, which the other assignments should not pay for.
+        rubrics = {id: self._rubric(id) for id in self.ids() if found & self._possible_names(id)}
+        matches = {id: set[str]() for id in self.ids()}
+        matches |= {id: found & _names_in(rubric) for id, rubric in rubrics.items()}
         # In a clear case, twice as much speaks for it alone as for any rival alone.
         clear = [
             id
@@ -71,8 +76,8 @@ class Course:
         # Failing that, the names may be the whole of one assignment and a part of the others.
         clear = clear or [
             id
-            for id, own in matches.items()
-            if own >= _code_in(rubrics[id]) and all(own >= rival for rival in matches.values())
+            for id, rubric in rubrics.items()
+            if all(matches[id] >= names for names in (_code_in(rubric), *matches.values()))
         ]
         if len(clear) != 1:
             likely = [id for id, own in matches.items() if own] or list(matches)
@@ -81,6 +86,17 @@ class Course:
                 f"Add --assignment with one of: {', '.join(likely)}."
             )
         return self.assignment(clear[0], data)
+
+    def _possible_names(self, id: str) -> set[str]:
+        """At least those of `_names_in`, from the files' text alone."""
+        folder, names = self.folder / "reference" / id, set()
+        for path in folder.rglob("*.py"):
+            if (relative := path.relative_to(folder)).parts[0] != "alternatives":
+                text = path.read_text("utf-8", "replace")
+                names.update([relative.as_posix(), *_DEFINED.findall(text)])
+                if path.name == RUBRIC:  # for aliases
+                    names.update(re.findall(r"""["'](\w+)""", text))
+        return {name.casefold() for name in names}
 
     def _rubric(self, id: str) -> Assignment:
         return load_rubric(self.folder / "reference" / id / RUBRIC, id, self.folder / "data" / id)

@@ -90,6 +90,16 @@ def test_an_unclear_case_asks_for_the_assignment(names):
         Course().recognise(names)
 
 
+def test_recognising_does_not_load_a_rubric_that_has_no_name_in_common(tmp_path):
+    course = write_course(tmp_path, "def f(): pass", 'code.function("f", aliases=["g"])')
+    (other := tmp_path / "reference" / "other").mkdir()
+    (other / "rubric.py").write_text("raise ImportError('it was loaded')")
+    (other / "network.py").write_text("def h(): pass")
+    assert course.recognise({"f"}).id == course.recognise({"g"}).id == "tiny"
+    with pytest.raises(AssignmentError, match="it was loaded"):
+        course.recognise({"h"})
+
+
 def test_data_that_lacks_a_file_is_refused(tmp_path):
     with pytest.raises(UsageError, match=r"lacks HW4Data\.mat"):
         Course().assignment(CMU, tmp_path)
