@@ -62,7 +62,8 @@ def audit(subject: Audited, *, with_mutants: bool = True) -> Iterator[Finding]:
         for mutant in (mutants(assignment) if with_mutants else ())
         if not subject.only or targets & set(reach.affected(assignment, {mutant.definition})[:1])
     ]
-    processes = min(os.cpu_count() or 1, MOST_PROCESSES)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    processes = min(cores or 1, MOST_PROCESSES)
     pool = ProcessPoolExecutor(processes, get_context("spawn"))
 
     def submit(experiment: Callable[..., Any], *arguments: Any) -> Future[Any]:

@@ -20,6 +20,7 @@ from grader.judge.judge import select
 from grader.judge.marking.rules import mark, new_item
 from grader.judge.running.runner import Runner
 from grader.judge.running.substitutes import SOLUTION
+from grader.judge.running.table import Outcome
 from grader.languages.choosing import stubs
 from grader.result import Item
 from grader.rubric.checks import Check
@@ -28,7 +29,8 @@ from grader.rubric.fragments import named
 from grader.rubric.recipes import Recipe
 from grader.rubric.targets import Target
 from grader.values.compare import digest
-from grader.values.forms import anything
+from grader.values.forms import anything, handle
+from grader.values.kinds import size_of
 
 CLOSE_TO_LIMIT = 1 / 3
 JUNK = {
@@ -89,12 +91,22 @@ class Examiner:
         """Law 5: it earns nothing, nor do the typed numbers that the solution works out with it."""
         targets, files = self._assignment.targets, {}
         garbled = {
-            n for n, t in targets.items() if not t.is_value and anything not in t.returns.values()
+            name
+            for name, target in targets.items()
+            if not (target.is_value or {anything, handle}.intersection(target.returns.values()))
         }
+        # Whatever its form, a result that is compared as it stands is data.
+        direct = [
+            check
+            for check in self._checks
+            if check.style == "comparison" and not (check.body or check.is_of_value)
+            if any(map(_has_numbers, self._runner.run(SOLUTION, check).outcomes))
+        ]
+        changed = garbled.union(check.target for check in direct)
         for file, source in self._assignment.solution.items():
             tree = ast.parse(source)
             for name, node in named(tree):
-                if name in garbled and isinstance(node, ast.FunctionDef):
+                if name in changed and isinstance(node, ast.FunctionDef):
                     node.decorator_list.append(ast.Name(f"__import__('_nonsense').{decorator}"))
             files[file] = ast.unparse(tree).encode()
         files["_nonsense.py"] = Path(nonsense.__file__).read_bytes()
@@ -105,7 +117,7 @@ class Examiner:
             )
             return not garbled.isdisjoint({check.target, *(step.target for step in steps)})
 
-        items = self._grade(files, list(filter(rests_on_nonsense, self._checks)))
+        items = self._grade(files, [c for c in self._checks if c in direct or rests_on_nonsense(c)])
         return [_describe(item) for item in items if item.score or item.status == "grader_error"]
 
     def mistake(self, index: int) -> list[str]:
@@ -177,6 +189,8 @@ class Examiner:
         files = {**self._assignment.solution, mutant.file: mutant.source.encode()}
         targets = reach.affected(self._assignment, {mutant.definition})
         checks = [c for name in targets for c in self._checks if c.target == name and not c.rule]
+        # A check may call another target, as that of a backward pass calls the forward pass.
+        checks += [c for c in self._checks if c not in checks and self._calls(c) & set(targets)]
         with self._examine(files, ()) as explainer:
             convention = ""
             for check in (check for check in checks if check.points):
@@ -187,6 +201,10 @@ class Examiner:
                     return Fate(caught=True)
                 convention = convention or "".join(each.id for each in trial.convention[:1])
             return Fate(convention=convention)
+
+    def _calls(self, check: Check) -> set[str]:
+        steps = self._runner.run(SOLUTION, check).steps if check.body else ()
+        return {name for step in steps for name in step.names}
 
     def _examine(
         self, files: dict[str, bytes], patient: Collection[str]
@@ -251,6 +269,11 @@ class Examiner:
         if cause not in self._assignment.helpers_of(item.target):
             return f"\n  If {item.target} calls {cause}, say so in its `uses`."
         return ""
+
+
+def _has_numbers(outcome: Outcome) -> bool:
+    values = (outcome.value or {}).values()
+    return bool(values) and all(isinstance(each, float) or size_of(each) for each in values)
 
 
 def _shortfall(items: Iterable[Item]) -> float:

@@ -33,7 +33,11 @@ COMPARISONS: dict[type[ast.AST], type[ast.cmpop]] = {
     ast.NotEq: ast.Eq,
 }
 _PAIRS = [("sum", "mean"), ("min", "max"), ("argmin", "argmax"), ("zeros", "ones")]
-FUNCTIONS = {**dict(_PAIRS), **{b: a for a, b in _PAIRS}, "log": "log2", "exp": "exp2"}
+_PAIRS += [("amin", "amax"), ("tril", "triu"), ("median", "mean")]
+FUNCTIONS = {**dict(_PAIRS), **{b: a for a, b in reversed(_PAIRS)}, "log": "log2", "exp": "exp2"}
+
+#: Methods of PyTorch and pandas whose call is easily forgotten.
+OMITTED = {"zero_grad", "backward", "step", "masked_fill", "dropna", "fillna"}
 
 
 class Mutant(Struct):
@@ -76,7 +80,7 @@ def _changes(
     wildcards = {
         inner
         for node in nodes
-        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "reshape"
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("reshape", "view")
         for argument in node.args
         for inner in ast.walk(argument)
     }
@@ -111,6 +115,8 @@ def _replacements(node: ast.expr | ast.AugAssign) -> Iterator[ast.AST]:
             yield _with(node, attr=FUNCTIONS[name])
         case ast.Call(func=ast.Name(id="abs") | ast.Attribute(attr="abs" | "sqrt"), args=[inner]):
             yield inner
+        case ast.Call(func=ast.Attribute(attr=name, value=owner)) if name in OMITTED:
+            yield owner
 
 
 def _with(node: ast.AST, **fields: object) -> ast.AST:

@@ -214,7 +214,11 @@ def test_other_outputs_from_other_shapes_are_left_to_a_person(grade):
         ("mlp", {"nn.Linear(width, 5)": "nn.LazyLinear(5)"}, "passed"),
         ("mlp", {"nn.LayerNorm(5), nn.ReLU()": "nn.ReLU(), nn.LayerNorm(5)"}, "failed"),
         ("mlp", {"return nn.Sequential": "return 3, nn.Sequential"}, "failed"),
-        ("Norm", {"return self.gain * (x - x.mean(0))": "x -= x.mean(0); return self.gain * x"}, "passed"),
+        (
+            "Norm",
+            {"return self.gain * (x - x.mean(0))": "x -= x.mean(0); return self.gain * x"},
+            "passed",
+        ),
         ("Norm", {"self.gain =": "self.scale =", "self.gain *": "self.scale *"}, "failed"),
         ("Norm", {"x.mean(0)": "x.mean(0).detach()"}, "failed"),
         ("Cell", {"return h, c": "return [h, c]"}, "passed"),

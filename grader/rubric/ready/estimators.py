@@ -50,7 +50,8 @@ def estimator(
     for a row must not depend on the other rows or on their order.
 
     Example:
-        part.estimator("Ridge", arrays(X="n d", y="n", fresh="m d"), settings={"alpha": 2}, points=5)
+        rows = arrays(X="n d", y="n", fresh="m d")
+        part.estimator("Ridge", rows, settings={"alpha": 2}, points=5)
     """
     if not isinstance(settings, Mapping | None):
         raise AssignmentError("`settings` is a dict of keywords for the constructor")
@@ -67,7 +68,7 @@ def estimator(
 
         def fitted(*histories: Sequence[Any]) -> Callable[[Any], Any]:
             make = getattr(code, declared.root)
-            model = make(*start, **settings or {}) if is_class else None
+            model: Any = make(*start, **settings or {}) if is_class else None
             for data in histories:
                 if is_class:
                     model.fit(*data)
@@ -96,7 +97,14 @@ def estimator(
     options.setdefault("cases", CASES)
     title = title or f"After fitting, `{method}` is right on fresh rows"
     part.compares(
-        declared.name, recipe, points=points, name=name, title=title, rtol=rtol, atol=atol, **options
+        declared.name,
+        recipe,
+        points=points,
+        name=name,
+        title=title,
+        rtol=rtol,
+        atol=atol,
+        **options,
     )(body)
 
 
@@ -115,7 +123,9 @@ def _model(part: BasicPart, name: str) -> tuple[Target, str]:
             if not find(owner).is_value:
                 return find(owner), method or "predict"
         wanted = f"`{method}`" if method else "`predict` or `transform`"
-        raise AssignmentError(f"the solution has no function {owner}, nor such a class with {wanted}")
+        raise AssignmentError(
+            f"the solution has no function {owner}, nor such a class with {wanted}"
+        )
     find(f"{owner}.fit")
     return declared, each
 
@@ -160,5 +170,7 @@ def _one_for_each(result: Any, rows: int, name: str) -> Any:
     if array is not None and rows == 1 and array.ndim == 1:  # it has been squeezed
         return array[None]
     if array is None or _size(array) != rows:
-        reject(name, result, f"should have an entry for each of {rows} rows, but is {describe(result)}")
+        reject(
+            name, result, f"should have an entry for each of {rows} rows, but is {describe(result)}"
+        )
     return array

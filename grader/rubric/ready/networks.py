@@ -9,7 +9,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from math import prod
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -411,7 +411,7 @@ def _places_among(labels: list[str], names: Names, owner: str) -> list[int]:
 def _checked(reply: Any, form: type[T]) -> T:
     """A reply comes from the student's process, so it may be anything."""
     try:
-        return cast(T, msgspec.convert(reply, form))
+        return msgspec.convert(reply, form)
     except msgspec.ValidationError:
         raise Failure(Problem(_UNREADABLE)) from None
 

@@ -51,11 +51,12 @@ def fit_model(features, rentals):
         (SplineTransformer(), ["temperature"]),
         remainder="passthrough",
     )
-    return make_pipeline(columns, PoissonRegressor(alpha=0.01, max_iter=1000)).fit(features, rentals)
+    model = make_pipeline(columns, PoissonRegressor(alpha=0.01, max_iter=1000))
+    return model.fit(features, rentals)
 
 
 class GroupMean:
-    """A baseline in the style of scikit-learn: the mean target of each group, drawn to the middle."""
+    """A baseline in scikit-learn's style: each group's mean target, drawn to the middle."""
 
     def __init__(self, column="station", prior=5):
         self.column = column
@@ -69,7 +70,7 @@ class GroupMean:
         return self
 
     def predict(self, features):
-        """For each row, its group's mean, as if the group had `prior` more rows at the overall mean.
+        """For each row, its group's mean, as if that had `prior` more rows at the overall mean.
 
         A group that `fit` did not see gets the overall mean.
         """

@@ -38,7 +38,7 @@ def fit_model(features, rentals):
 
 
 class GroupMean:
-    """A baseline in the style of scikit-learn: the mean target of each group, drawn to the middle."""
+    """A baseline in scikit-learn's style: each group's mean target, drawn to the middle."""
 
     def __init__(self, column="station", prior=5):
         self.column = column
@@ -49,7 +49,7 @@ class GroupMean:
         raise NotImplementedError("GroupMean.fit is not implemented")
 
     def predict(self, features):
-        """For each row, its group's mean, as if the group had `prior` more rows at the overall mean.
+        """For each row, its group's mean, as if that had `prior` more rows at the overall mean.
 
         A group that `fit` did not see gets the overall mean.
         """

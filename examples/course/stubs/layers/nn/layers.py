@@ -1,4 +1,4 @@
-"""Each forward pass returns `(out, cache)`. A cache may be anything that its backward pass needs."""
+"""Each forward pass returns `(out, cache)`. A cache is whatever its backward pass needs."""
 
 import numpy as np
 
