@@ -47,11 +47,11 @@ class Course:
                 raise AssignmentError(f"{folder / RUBRIC}: {name} cannot be handed out like that")
             if not (folder / name).is_file():
                 raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
+        _add_staff_files(assignment)  # first, since it adds to the given files
         try:
             require_real_names(assignment.rules, assignment.given_files)
         except AssignmentError as error:
             raise AssignmentError(f"{folder / RUBRIC}: {error}") from None
-        _add_staff_files(assignment)
         if data is not None:
             _replace_data(assignment, data)
         return assignment

@@ -117,3 +117,11 @@ def test_a_convention_in_another_list_is_not_passed_over(tmp_path, name):
     course = write_course(tmp_path, "def f(): pass", 'code.function("f")', mistakes=mistakes)
     with pytest.raises(AssignmentError, match="f/c is not in the list CONVENTIONS"):
         course.assignment("tiny")
+
+
+def test_a_package_s_init_is_among_the_given_files(tmp_path):
+    course = write_course(tmp_path, "", 'hw.question("1", "Q").matches("f", points=1)')
+    (package := tmp_path / "reference" / "tiny" / "nn").mkdir()
+    (package / "__init__.py").write_text("from .layers import f")
+    (package / "layers.py").write_text("def f(): return 1")
+    assert course.assignment("tiny").given_files == {"nn/__init__.py": b"from .layers import f"}
