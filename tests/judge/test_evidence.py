@@ -149,3 +149,16 @@ def test_advice_costs_nothing():
     assert "overflows" in advice.pop("LR_CalcObj")
     assert not advice
     assert not grade_lr().advice
+
+
+def test_a_dict_of_arrays_is_shown_as_a_table_for_each(tmp_path):
+    rubric = """
+    @recipe()
+    def layers(rng):
+        return {"w": rng.normal(size=(2, 3)), "b": rng.normal(size=3)}
+    hw.question("1", "Q").matches("f", layers, points=1)
+    """
+    course = write_course(tmp_path, "def f(p): return p['w'] + p['b']", rubric)
+    [item] = grade_work(course, "def f(p): return p['w']").items
+    assert [each.name for each in item.evidence.inputs] == ["p['w']", "p['b']"]
+    assert len(item.evidence.inputs[0].rows) == 2

@@ -15,6 +15,7 @@ from grader.values.kind import Opaque
 from grader.values.kinds import as_array, kind_of, listed_as, size_of
 
 MOST_PRINTED = 2000
+MOST_TABLES = 12
 MOST_NUMBERS = 3000  # in a snippet; a longer literal helps nobody
 
 
@@ -35,7 +36,7 @@ def illustrate(item: Item, trials: Trials, trial: Trial) -> None:
         f"{item.message} {problem.message}" if item.status == "pending" else problem.message
     )
     item.evidence = found = Evidence(
-        inputs=[show(name, value) for name, value in data.items()],
+        inputs=[shown for name, value in data.items() for shown in _show_input(name, value)],
         frames=problem.fault.frames if problem.fault else [],
         printed=printed[:MOST_PRINTED] + ("…" if len(printed) > MOST_PRINTED else ""),
     )
@@ -56,6 +57,14 @@ def illustrate(item: Item, trials: Trials, trial: Trial) -> None:
 
 def show(name: str, value: Any, differing: Any = None) -> Shown:
     return kind_of(type(value)).show(name, value, differing)
+
+
+def _show_input(name: str, value: Any) -> list[Shown]:
+    """A dict of a few arrays, such as a model's weights, is easier to read as so many tables."""
+    entries = value if isinstance(value, dict) and len(value) <= MOST_TABLES else {}
+    if entries and all(map(size_of, entries.values())):
+        return [show(f"{name}[{key!r}]", entry) for key, entry in entries.items()]
+    return [show(name, value)]
 
 
 def _rounded(value: Any) -> Any:
