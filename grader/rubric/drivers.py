@@ -13,10 +13,13 @@ from grader.values.shipping import Shipped
 
 class Driver(Shipped):
     is_driver = True
+    #: Gives a snippet's lines in place of the driver's source. It takes a function that imports a
+    #: name of the program's, and the arguments as they are written.
+    retell: Callable[[Callable[[str], str], list[str]], list[str]] | None = None
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self.name: str = function.__name__
+        self.name: str = getattr(function, "func", function).__name__  # it may be a `partial`
         update_wrapper(self, function)
 
     def __call__(self, code: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -1,7 +1,4 @@
-"""What the checks of PyTorch code run inside a worker. They observe, and give no verdict.
-
-A report's snippet prints `run_function` and `run_module` with their helpers, so those stay short.
-"""
+"""What the checks of PyTorch code run inside a worker. They observe, and give no verdict."""
 
 from __future__ import annotations
 
@@ -12,12 +9,12 @@ import torch
 from torch.utils._pytree import tree_map_only
 
 
-def run_function(code: Any, name: str, *inputs: Any) -> Any:
+def run_function(code: Any, *inputs: Any, name: str) -> Any:
     function = getattr(code, name)
     return with_gradients(getattr(function, "apply", function), inputs)
 
 
-def run_module(code: Any, model: Any, training: bool, weights: Any, *inputs: Any) -> Any:
+def run_module(code: Any, model: Any, weights: Any, *inputs: Any, training: bool) -> Any:
     model.train(training).load_state_dict(weights, strict=False)
     return with_gradients(model, inputs, [model.get_parameter(name) for name in weights])
 
@@ -34,14 +31,21 @@ def with_gradients(function: Any, inputs: Any, parameters: Sequence[Any] = ()) -
 
 
 def tensors_in(value: Any) -> list[Any]:
+    return list(by_path(value).values())
+
+
+def by_path(value: Any, path: str = "") -> dict[str, Any]:
+    """Each tensor in nested lists and dicts, under the subscripts that lead to it."""
     if isinstance(value, dict):
-        value = [value[key] for key in sorted(value, key=str)]
-    if isinstance(value, list | tuple):
-        return [tensor for each in value for tensor in tensors_in(each)]
-    return [value] if torch.is_tensor(value) else []
+        entries = sorted(value.items(), key=lambda entry: str(entry[0]))
+    elif isinstance(value, list | tuple):
+        entries = list(enumerate(value))
+    else:
+        return {path: value} if torch.is_tensor(value) else {}
+    return {p: t for key, each in entries for p, t in by_path(each, f"{path}[{key!r}]").items()}
 
 
-def list_parameters(code: Any, model: Any, training: bool, *inputs: Any) -> Any:
+def list_parameters(code: Any, model: Any, *inputs: Any, training: bool) -> Any:
     """The fields of a `pairing.Listed` for each trainable one, or None if it is no module."""
     if not isinstance(model, torch.nn.Module):
         return None

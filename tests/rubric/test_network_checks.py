@@ -241,18 +241,21 @@ def test_other_kinds_of_target(grade, target, changes, status):
     ("target", "changes", "inputs"),
     [
         ("Attention", RENAMED | UNSCALED, {"width", "heads", "weights", "x"}),
-        ("pooled", {"softmax(-1)": "softmax(0)"}, {"x", "keep"}),
+        ("pooled", {"weights[..., None]": "weights.detach()[..., None]"}, {"x", "keep"}),
+        ("mlp", {"nn.ReLU()": "nn.Tanh()"}, {"width", "weights", "input_1"}),
     ],
 )
 def test_the_inputs_are_named_and_the_snippet_repeats_the_result(
     grade, tmp_path, target, changes, inputs
 ):
     item, source = grade(target, changes)
-    assert {each.name for each in item.evidence.inputs} >= inputs
+    assert {each.name.partition("[")[0] for each in item.evidence.inputs} == inputs
     (tmp_path / "work.py").write_text(source)
     printed = subprocess.check_output(
         [sys.executable, "-c", item.evidence.snippet], cwd=tmp_path, text=True
     )
+    assert len(item.evidence.snippet.splitlines()) < 20
+    printed = printed.split(item.evidence.actual.name)[-1]
     first = printed.partition("tensor(")[2].lstrip("[ ").partition(",")[0]
     assert float(first) == pytest.approx(float(item.evidence.actual.rows[0][0]), abs=1e-3)
 

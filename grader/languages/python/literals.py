@@ -14,9 +14,6 @@ from grader.values.kind import Opaque
 from grader.values.kinds import kind_of, listed_as
 from grader.values.shipping import Shipped
 
-#: The one module of the grader's whose functions are written to be read in a snippet.
-_PRINTABLE = "grader.rubric.tracing"
-
 
 class Unwritable(Exception):
     """No code that a student could run gives this value."""
@@ -42,8 +39,7 @@ class Literals:
         if getattr(sys.modules.get(home), name, None) is value and not home.startswith("grader"):
             self.imports[f"import {home}"] = None
             return f"{home}.{name}"
-        is_private = self._has_secrets or (home.startswith("grader") and home != _PRINTABLE)
-        if isinstance(value, FunctionType) and not is_private:
+        if isinstance(value, FunctionType) and not (self._has_secrets or home.startswith("grader")):
             return self._function(value)
         raise Unwritable
 

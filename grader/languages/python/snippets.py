@@ -57,6 +57,9 @@ class _Snippet:
                 lines += [self._assigned(name)] if name in later else []
                 later.discard(name)
             lines += self._seeding(call)
+            if call.action == "drive" and call.args[0].retell:
+                lines += call.args[0].retell(self._imported, written[1:])
+                continue
             use = self._use(call, written)
             if call.number in needed or call.action == "new":
                 lines.append(f"{', '.join(self._name_result(call))} = {use}")
@@ -74,6 +77,8 @@ class _Snippet:
 
     def _assigned(self, name: str) -> str:
         value = self._script.values[name]
+        if hasattr(value, "is_driver") and value.retell:
+            return ""
         code = self._literals.write(value)
         if isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 1:
             code = code.replace("], [", "],\n" + " " * len(f"{name} = np.array([") + "[")

@@ -8,6 +8,8 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -25,12 +27,16 @@ from grader.rubric.targets import Target
 from grader.values.compare import difference
 from grader.values.containers import mapped
 from grader.values.failure import Failure, Problem, allowing, defer, require
+from grader.values.forms import describe
 from grader.values.kind import Tolerance
+from grader.values.kinds import listed_as
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 T = TypeVar("T")
+#: Gives a snippet's first lines and then what it calls. Its arguments are those of `Driver.retell`.
+_Opening = Callable[[Callable[[str], str], list[str]], list[str]]
 
 # Two right ways of writing a network differ by less than this in float32.
 RTOL, ATOL = 1e-3, 1e-4
@@ -176,11 +182,13 @@ def autograd(
         places = argument_places(part, source.name, recipe, () if wrt is None else wrt)
         places = None if wrt is None else places
 
-    def body(code: Any, *args: Any) -> dict[str, Any]:
-        from grader.rubric import tracing
+    def opening(imported: Callable[[str], str], _: list[str]) -> list[str]:
+        return [imported(declared.root) + ".apply" * (source is not declared)]
 
+    def body(code: Any, *args: Any) -> dict[str, Any]:
         inputs = _Inputs(args, labels, places)
-        result, gradients = inputs.trace(tracing.run_function, code, declared.root)
+        function = partial(_tracing().run_function, name=declared.root)
+        result, gradients = inputs.trace(function, code, opening, {})
         return _named(result, list(source.returns)) | inputs.named(gradients)
 
     options.setdefault("cases", FUNCTION_CASES)
@@ -200,48 +208,72 @@ class _Inputs:
     """One case's tensors, with the names that the solution gives them."""
 
     def __init__(self, args: Sequence[Any], labels: list[str], places: list[int] | None) -> None:
-        self.values = _tensors(args, places)
+        self._values = _tensors(args, places)
         spare = (f"input_{place + 1}" for place in range(len(labels), len(args)))
-        self.labels = [*labels, *spare][: len(args)]
+        self._labels = [*labels, *spare][: len(args)]
 
     def drive(self, function: Callable[..., Any], code: Any, *first: Any) -> Any:
         """Run one of the functions of `tracing`, whose last arguments are the inputs."""
-        own = list(inspect.signature(function).parameters)[:-1]
-        names = [*(f"{name}_" if name in self.labels else name for name in own), *self.labels]
-        parameters = [inspect.Parameter(n, inspect.Parameter.POSITIONAL_OR_KEYWORD) for n in names]
-        driver = Driver(function)
-        vars(driver)["__signature__"] = inspect.Signature(parameters)  # for the report
-        return driver(code, *first, *self.values)
+        return Driver(function)(code, *first, *self._values)
 
     def trace(
-        self, function: Callable[..., Any], code: Any, *first: Any, parameters: int = 0
+        self,
+        function: Callable[..., Any],
+        code: Any,
+        opening: _Opening,
+        first: Mapping[str, Any],
     ) -> tuple[Any, list[Any]]:
-        """The result, and the gradients for the inputs and then for so many parameters."""
-        result, gradients = _checked(self.drive(function, code, *first), tuple[Any, Any])
-        size = len(self._leaves()) + parameters
-        if gradients is None and size:
-            require(not _tensors_in(result), _DETACHED)
-            require(result is not None, "The result is None. Is a `return` missing?")
-            require(False, f"The result should be a tensor. {_DETACHED}")
-        gradients = _checked(gradients or [], list[Any])
-        require(len(_tensors_in(gradients)) == len(gradients) == size, _UNREADABLE)
-        return mapped(result, lambda part, _: _detached(part)), gradients
+        """The result, and the gradients for the inputs and then for any weights in `first`."""
+        result = None
+
+        def retell(imported: Callable[[str], str], written: list[str]) -> list[str]:
+            *lines, callee = opening(imported, written[: len(first)])
+            return lines + self._retold(callee, written[len(first) :], result)
+
+        driver = Driver(function)
+        driver.retell = retell
+        names = [f"{name}_" if name in self._labels else name for name in ("code", *first)]
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        parameters = [inspect.Parameter(name, kind) for name in names + self._labels]
+        vars(driver)["__signature__"] = inspect.Signature(parameters)  # for the report
+        reply = driver(code, *first.values(), *self._values)
+        result, gradients = _checked(reply, tuple[Any, list[Any] | None])
+        size = len(self._leaves(self._labels)) + len(first.get("weights", ()))
+        require(result is not None, "The result is None. Is a `return` missing?")
+        require(_tensors_in(result), f"The result should be a tensor, but is {describe(result)}.")
+        require(gradients is not None or not size, _DETACHED)
+        gradients = gradients or []
+        require(len(gradients) == size and all(map(_is_tensor, gradients)), _UNREADABLE)
+        return mapped(result, lambda v, _: v.detach() if _is_tensor(v) else v), gradients
 
     def named(self, gradients: list[Any]) -> dict[str, Any]:
-        labels = (f"gradient for {label}" for label in self._leaves())
+        labels = (f"gradient for {label}" for label in self._leaves(self._labels))
         return dict(zip(labels, gradients, strict=False))
 
-    def _leaves(self) -> list[str]:
-        """A label for each tensor that has a gradient."""
-        found = []
-        for label, value in zip(self.labels, self.values, strict=True):
-            tensors = _tensors_in(value)
-            found += [
-                label if each is value else f"{label}[{place}]"
-                for place, each in enumerate(tensors)
-                if each.requires_grad
-            ]
-        return found
+    def _leaves(self, names: list[str]) -> list[str]:
+        """The code for each tensor that has a gradient, if the inputs have these names."""
+        found = map(_tracing().by_path, self._values, names)
+        return [path for each in found for path, tensor in each.items() if tensor.requires_grad]
+
+    def _retold(self, callee: str, names: list[str], result: Any) -> list[str]:
+        """What `tracing.with_gradients` does in this case, as a student would write it."""
+        args = (
+            f"{name}.clone()" if _is_tensor(value) and value.requires_grad else name
+            for name, value in zip(names, self._values, strict=True)
+        )
+        lines = [f"result = {callee}({', '.join(args)})", "print(result)"]
+        outputs = _tracing().by_path(result, "result")
+        if not any(each.requires_grad for each in outputs.values()):
+            return lines
+        flat = ", ".join(f"{path}.flatten()" for path in outputs)
+        return [
+            *lines,
+            "",
+            "# The gradients are those of this weighted sum.",
+            f"entries = torch.cat([{flat}])" if len(outputs) > 1 else f"entries = {flat}",
+            "(entries * torch.arange(1, len(entries) + 1).cos()).sum().backward()",
+            *(f"print({f'gradient for {leaf}'!r}, {leaf}.grad)" for leaf in self._leaves(names)),
+        ]
 
 
 class _Seen(NamedTuple):
@@ -261,15 +293,13 @@ class _Network:
         inputs: _Inputs,
         outputs: list[str],
     ) -> None:
-        from grader.rubric import tracing
-
-        self._tracing, self._code, self._build = tracing, code, build
+        self._code, self._build = code, build
         self._training, self._inputs, self._outputs = training, inputs, outputs
 
     def list_parameters(self) -> list[Listed]:
         self._model = self._build()
-        function = self._tracing.list_parameters
-        reply = self._inputs.drive(function, self._code, self._model, self._training)
+        function = partial(_tracing().list_parameters, training=self._training)
+        reply = self._inputs.drive(function, self._code, self._model)
         require(reply is not None, "It should make a `torch.nn.Module`.")
         self._listed = _checked(reply, list[Listed])
         require(len({each.name for each in self._listed}) == len(self._listed), _UNREADABLE)
@@ -283,10 +313,9 @@ class _Network:
             vector[ours.places] = weights[theirs.places]
         pieces = torch.tensor(vector).float().split([prod(each.shape) for each in self._listed])
         state = {p.name: v.reshape(p.shape) for p, v in zip(self._listed, pieces, strict=True)}
-        first = self._build(), self._training, state
-        result, gradients = self._inputs.trace(
-            self._tracing.run_module, self._code, *first, parameters=len(state)
-        )
+        function = partial(_tracing().run_module, training=self._training)
+        first = {"model": self._build(), "weights": state}
+        result, gradients = self._inputs.trace(function, self._code, self._opening, first)
         named = self._inputs.named(gradients)
         flat = [each.detach().to_dense().flatten() for each in gradients[len(named) :]]
         own, moved = torch.cat([torch.zeros(0), *flat]), torch.zeros(len(weights))
@@ -310,11 +339,16 @@ class _Network:
         pieces += [(ours.places.ravel(), weights[theirs.places.ravel()]) for ours, theirs in pairs]
         choices = [[0, *(numbers[pair] for pair in each)] for each in pairings]
         first = self._model, _tensors(pieces, ()), choices
-        reply = self._inputs.drive(self._tracing.try_weights, self._code, *first)
+        reply = self._inputs.drive(_tracing().try_weights, self._code, *first)
         wanted = _tensors_in(list(right.values()))
         distances = [_distance(_tensors_in(each), wanted) for each in _checked(reply, list[Any])]
         require(len(distances) == len(pairings), _UNREADABLE)
         return pairings[int(np.argmin(distances))]
+
+    def _opening(self, _: object, written: list[str]) -> list[str]:
+        model, weights = written
+        mode = "train" if self._training else "eval"
+        return [f"{model}.{mode}().load_state_dict({weights}, strict=False)", model]
 
     def _unpaired(self) -> Any:
         """Weights that the solution lacks are not left at zero, where they could hide."""
@@ -377,14 +411,16 @@ def _tensors(args: Sequence[Any], places: Sequence[int] | None) -> list[Any]:
     return [mapped(arg, lambda v, _, p=p: convert(v, p)) for p, arg in enumerate(args)]  # type: ignore[misc]
 
 
+def _tracing() -> Any:
+    return import_module("grader.rubric.tracing")
+
+
 def _tensors_in(value: Any) -> list[Any]:
-    from grader.rubric.tracing import tensors_in
-
-    return tensors_in(value)
+    return list(_tracing().tensors_in(value))
 
 
-def _detached(value: Any) -> Any:
-    return value.detach() if hasattr(type(value), "requires_grad") else value
+def _is_tensor(value: Any) -> bool:
+    return listed_as(type(value)) == "torch.Tensor"
 
 
 def _require_names(own: list[Listed], wanted: list[Listed]) -> None:

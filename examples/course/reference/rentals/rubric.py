@@ -33,9 +33,8 @@ def splits(rng, rows, prior):
 
 
 @recipe()
-def next_year():
-    days = pd.read_csv(hw.data("rentals.csv")).dropna()
-    days["station"] = days["station"].str.strip().str.lower()
+def next_year(reference):
+    days = reference.clean(pd.read_csv(hw.data("rentals.csv")))
     hidden = pd.read_csv(hw.hidden("next_year.csv"))
     return days[FEATURES], days["rentals"], hidden[FEATURES], hidden["rentals"]
 
