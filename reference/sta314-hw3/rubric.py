@@ -39,11 +39,6 @@ def own_scores(student, weights, inputs, targets):
     return student.evaluate(targets, student.logistic_predict(weights, inputs))
 
 
-def penalised_gradient(weights, inputs, targets, lam):
-    errors = 1 / (1 + np.exp(-inputs @ weights[:-1] - weights[-1])) - targets
-    return np.vstack([inputs.T @ errors / len(inputs) + lam * weights[:-1], errors.mean()])
-
-
 # Question 1
 
 examples = binary.examples(d=256)
@@ -102,14 +97,7 @@ curves.is_labelled(part, points=0.25)
 part.prose("repeats", "Whether the results change between runs, and how to choose", points=0.25)
 
 part = hw.question("1d", "The effect of lambda", option="1")
-sweep = stock.Sweep(
-    loop,
-    "draw_lambda_sweep",
-    "weight_regularization",
-    LAMBDAS,
-    label="lambda",
-    gradient=penalised_gradient,
-)
+sweep = stock.Sweep(loop, "draw_lambda_sweep", "weight_regularization", LAMBDAS, label="lambda")
 sweep.is_drawn(part, "train", points=0.4, name="sweeps_on_train")
 sweep.is_drawn(part, "train_small", points=0.4, name="sweeps_on_train_small")
 sweep.is_labelled(part, points=0.2, name="are_labelled")

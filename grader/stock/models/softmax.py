@@ -178,7 +178,9 @@ class SoftmaxRegression:
             self.require_learning(student)
             growth, flaw = self._effect_of_penalty(student, RATE)
             # Large weights suggest a long fit, which may be slow, and may keep unpenalised biases.
-            is_large = largest_weight(self._fit(student, RATE, WEAK, X, y), WEIGHT_COUNTS) > 3
+            is_large = (
+                largest_weight(student, self._fit(student, RATE, WEAK, X, y), WEIGHT_COUNTS) > 3
+            )
             is_doubtful = flaw or growth > (0.4 if is_large else 0.25)
             if is_doubtful and self._is_short(student) and not self._confirms(student, flaw):
                 defer(
@@ -333,8 +335,8 @@ class SoftmaxRegression:
         distant = [end + side for end in (along, -along) for side in (0, across, -across)]
         lone, *found = predicted_classes(model, np.vstack([X[LONE], *distant]))
         # Weights that run away can predict just as small ones do.
-        size = largest_weight(model, WEIGHT_COUNTS)
-        usual_size = largest_weight(self._fit(code, rate, WEAK, X, y), WEIGHT_COUNTS)
+        size = largest_weight(code, model, WEIGHT_COUNTS)
+        usual_size = largest_weight(code, self._fit(code, rate, WEAK, X, y), WEIGHT_COUNTS)
         growth = size / usual_size if usual_size else np.inf
         if not (any([lone, *found]) and growth < 1.25):
             return growth, "the weights run away"

@@ -9,25 +9,33 @@ from typing import Any
 import numpy as np
 
 from grader.judge.running.proxies import Code, shared
+from grader.rubric.drivers import driver
 from grader.stock.models.classifiers import Classifier, fitted
 from grader.values.failure import Failure, defer
 from grader.values.forms import Array, vector
 
 
-def largest_weight(model: Any, sizes: Collection[int], attribute: str = "W") -> float:
+@driver
+def _attributes(code: object, model: object) -> list[object]:
+    return list(getattr(model, "__dict__", {}).values())
+
+
+def largest_weight(
+    code: Code, model: Classifier, sizes: Collection[int], attribute: str = "W"
+) -> float:
     """The largest of the floats that it keeps in groups of these sizes.
 
     They are looked for in `attribute` or, if it has none, in all that it keeps. If there are none,
     the check is left to a person.
 
     Example:
-        require(largest_weight(penalised, [6, 9]) < largest_weight(plain, [6, 9]), "...")
+        require(largest_weight(student, model, [6, 9]) < 10, "The weights run away.")
     """
-    kept: Any = []
+    kept: list[Any] = []
     with suppress(Failure):
         kept = [getattr(model, attribute)]
     with suppress(Failure):
-        kept = kept or model.__getattr__("__dict__").values()
+        kept = kept or _attributes(code, model)
     weights: list[float] = []
     for value in kept:
         with suppress(ValueError):  # a ragged list

@@ -199,7 +199,7 @@ def _require_ends(loop: BasicLoop, student: Code, descent: Descent, history: His
             finals[loss] = loop.in_any_unit(losses, examples)
             finals[accuracy] = [accuracies, 100 * accuracies]
     if "objective" in history:
-        objective = getattr(student, loop.objectives[-1 if loop.is_penalised(step.settings) else 0])
+        objective = getattr(student, loop.objective_for(step.settings))
         losses = np.array([objective(w, *own, step.settings)[0] for w in descent.ends])
         finals["objective"] = loop.in_any_unit(losses, own)
     for key, curve in history.items():

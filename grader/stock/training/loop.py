@@ -185,6 +185,10 @@ class BasicLoop:
         """Whether these settings call for the penalised objective."""
         return bool(self.objectives[1:] and settings and settings.get(self.penalty))
 
+    def objective_for(self, settings: Settings | None = None) -> str:
+        """The name of the objective that these settings call for."""
+        return self.objectives[-1 if self.is_penalised(settings) else 0]
+
     def descent_in(self, run: Run, settings: Settings | None = None) -> Descent:
         """Either objective may be used, and one may call the other, so the apt one goes first."""
         names = self.objectives[:: -1 if self.is_penalised(settings) else 1]

@@ -12,7 +12,8 @@ from grader.figures.checks import require_labels, series_of
 from grader.figures.data import Axes
 from grader.judge.running.proxies import Code, Run, shared
 from grader.rubric.checks import Body
-from grader.rubric.deferring import left_to_a_person
+from grader.rubric.deferring import left_to_a_person, prerequisites
+from grader.rubric.drivers import driver
 from grader.rubric.parts import BasicPart
 from grader.rubric.training import expect_best, expect_reported
 from grader.stock.answers import spelt_out
@@ -20,7 +21,7 @@ from grader.stock.options import StockOptions
 from grader.stock.training.loop import BasicLoop, Settings
 from grader.stock.training.results import loss_and_error, nearest_scores, typed_scores
 from grader.values.failure import defer, require
-from grader.values.forms import Array, mapping, scalar, vector
+from grader.values.forms import Array, column, mapping, scalar, vector
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -39,8 +40,7 @@ class Sweep:
     makes a plot for each training set. `label` is the setting's name in messages.
 
     A student's function may return nothing, or may draw the sweep itself. Its runs are too long to
-    watch, so they are redone with `gradient(weights, inputs, targets, value)`. Without that, such
-    a plot is left to a person.
+    watch, so they are redone with the student's own objective.
 
     Example:
         sweep = Sweep(loop, "draw_sweep", "decay", [0, 0.01, 0.1, 1])
@@ -55,7 +55,6 @@ class Sweep:
         values: Sequence[float],
         *,
         label: str = "",
-        gradient: Callable[[Array, Array, Array, float], Array] | None = None,
     ) -> None:
         if "weights" not in loop.returns:
             raise AssignmentError(f'a sweep needs "weights" among what {loop.target} `returns`')
@@ -66,7 +65,6 @@ class Sweep:
         self._key = key
         self._values = sorted(values)
         self._label = label or f"`{key}`"
-        self._gradient = gradient
         self._runs = shared(self._read_runs)
         self._replayed = shared(self._replay)
 
@@ -195,9 +193,7 @@ class Sweep:
 
     def _replay(self, student: Code, on: str) -> Axes:
         """The plot that shows what the runs would give, from the start that the student took."""
-        loop, gradient = self._loop, self._gradient
-        if gradient is None:
-            defer("Your runs give no weights to check the plot against, so a person will mark it.")
+        loop = self._loop
         run, plots = self._drawing(student)
         steps, examples = loop.descent_in(run).steps, loop.data(on)
         seen = [step for step in (steps[-1], steps[0]) if step.is_on(*examples)]
@@ -208,10 +204,12 @@ class Sweep:
         require(len(self._values) * count <= calls, f"No run for each {self._label} is seen.")
         heights = []
         for value in self._values:
-            weights = steps[0].weights
-            for _ in range(count):
-                weights = weights - seen[0].rate * gradient(weights, *examples, value)
-            loss, _ = loop.scores(student, weights, loop.data("valid"))
+            used = {**settings, self._key: value}
+            objective = loop.objective_for(used)
+            start = steps[0].weights
+            with prerequisites(f"a `{objective}` that runs in time"):
+                end = _descend(student, objective, start, seen[0].rate, count, *examples, used)
+            loss, _ = loop.scores(student, column(end, "weights"), loop.data("valid"))
             heights.append(loop.in_any_unit(loss, loop.data("valid")))
         found = [axes for axes in plots if _shows(axes, heights, rtol=0.02)]
         require(found, f"No plot is seen to show the final validation loss against {self._label}.")
@@ -246,6 +244,17 @@ class Sweep:
             f"This is not the test loss and accuracy that your code gives for that {self._label}.",
             name=name,
         )
+
+
+@driver
+def _descend(
+    code: object, objective: str, weights: Array, rate: float, count: int, *rest: object
+) -> Array:
+    """Plain gradient descent, in the worker, which saves a round trip for each step."""
+    for _ in range(count):
+        gradient = getattr(code, objective)(weights.copy(), *rest)[1]
+        weights = weights - rate * np.reshape(gradient, weights.shape)
+    return weights
 
 
 def _shows(axes: Axes, heights: Sequence[Any], rtol: float = 1e-3) -> bool:
