@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, spatial, special, stats
 
+from tests.support.courses import rubric_names
 from tests.support.grading import ROOT, grade_files, items, judge, lost, solution
 
 ID = "cs181-hw2"
@@ -46,8 +47,8 @@ def test_the_linear_classifier_ends_at_scipys_minimum():
 
 @pytest.mark.parametrize("degree", [1, 6])
 def test_the_made_up_runs_rank_by_loss_and_not_by_accuracy(degree):
-    rubric = runpy.run_path(str(FOLDER / "rubric.py"))
-    x, labels = rubric["handout_points"].build()
+    rubric = rubric_names(judge(ID).assignment)
+    x, labels = rubric["XS"], rubric["YS"]
     logits = np.vander(x, degree + 1, increasing=True) @ np.hstack(rubric["made_up_runs"](degree))
     right = special.expit(np.where(labels, logits, -logits))
     for epsilon in (0, 1e-6, 1e-3):

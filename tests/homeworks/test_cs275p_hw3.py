@@ -10,6 +10,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import softmax
 from scipy.stats import multivariate_normal, norm
 
+from tests.support.courses import rubric_names
 from tests.support.grading import ROOT, grade_files, items, judge, lost, solution
 
 ID = "cs275p-hw3"
@@ -81,7 +82,7 @@ def test_the_rules_are_the_log_odds_of_their_models(mu1):
 def test_naive_bayes_is_optimal_for_the_diagonal_mean_only():
     answers = names_in("answers.py")
     sigma = answers["SIGMA"]
-    assert np.array_equal(sigma, names_in("rubric.py")["SIGMA"])
+    assert np.array_equal(sigma, rubric_names(judge(ID).assignment)["SIGMA"])
 
     def error(name, mu1):
         bias, *slopes = answers[name](mu1, sigma)

@@ -27,3 +27,9 @@ def grade_work(course, source, **options):
     submission = Submission("test", {"work.py": dedent(source).encode()})
     with closing(Judge(course.assignment("tiny"), sandbox())) as judge:
         return judge.grade(submission, **options)
+
+
+def rubric_names(assignment):
+    """The globals of its rubric.py, which cannot be run apart from the solution."""
+    scopes = (getattr(check.body, "__globals__", {}) for check in assignment.checks)
+    return next(scope for scope in scopes if scope.get("__name__") == "rubric")
