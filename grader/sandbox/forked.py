@@ -30,6 +30,7 @@ class ForkSandbox:
     def __init__(self, layers: Sequence[str], private: Sequence[Path] = ()) -> None:
         self.isolation = list(layers)
         self.needed: set[str] = set()  # slow imports that some worker has made
+        self._foreseen: set[str] = set()
         self._preloaded: set[str] = set()
         self.home = _make_home()
         self._copies: dict[tuple[str, int, int], str] = {}
@@ -109,13 +110,15 @@ class ForkSandbox:
     def _to_preload(self, program: Program) -> list[str]:
         """What workers are known to need, and this program may; a lone one pays for no others."""
         sources = [*program.files.values(), *program.given.values()]
-        self.needed |= foreseen(sources, is_solution=program.whole)
-        modules = [
-            module
-            for module in sorted(self.needed - self._preloaded)
-            if module.startswith("grader.")
-            or any(HEAVY.get(module, module).encode() in source for source in sources)
-        ]
+        self._foreseen |= foreseen(sources, is_solution=program.whole)
+
+        def is_wanted(module: str) -> bool:
+            # A driver may make an optimiser, though the program never mentions one.
+            is_for_driver = module in self.needed and module.startswith("torch.")
+            word = "torch" if is_for_driver else HEAVY.get(module, module)
+            return module.startswith("grader.") or any(word.encode() in text for text in sources)
+
+        modules = sorted(filter(is_wanted, (self.needed | self._foreseen) - self._preloaded))
         self._preloaded.update(modules)
         return modules
 

@@ -92,6 +92,20 @@ def test_importing_takes_none_of_the_time_or_the_memory():
     assert (reply.fault, reply.value) == (None, True)
 
 
+def test_an_unforeseen_optimiser_runs_and_later_workers_find_it_ready():
+    source = """
+        import sys, torch
+        WAS_READY = "torch._dynamo" in sys.modules
+        def f():
+            getattr(torch, "op" + "tim").SGD([torch.zeros(1, device="cuda")]).step()
+            return WAS_READY
+    """
+    with closing(open_sandbox()) as fresh:
+        for was_ready in (False, True):
+            with started(fresh, source) as worker:
+                assert value_of(worker, "f") is was_ready
+
+
 @pytest.mark.usefixtures("jax")
 def test_jax_runs(sandbox):
     body = """

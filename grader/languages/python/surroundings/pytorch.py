@@ -47,7 +47,8 @@ def _use_one_process(torch: ModuleType) -> None:
         return uncompiled if model is None else model
 
     loaders.DataLoader.__iter__ = iterate
-    vars(torch).update(compile=uncompiled, set_num_threads=_skip, set_num_interop_threads=_skip)
+    vars(torch).update(compile=uncompiled)
+    _skip(torch, "set_num_threads", "set_num_interop_threads")
 
 
 def _use_own_files(torch: ModuleType) -> None:
@@ -70,11 +71,13 @@ def _use_own_files(torch: ModuleType) -> None:
 def _do_without_gpu(sources: list[bytes], torch: ModuleType) -> None:
     """The CPU stands in wherever it can. Any other use of a GPU is our lack."""
     tensor = torch.Tensor
-    tensor.cuda = tensor.pin_memory = lambda self, *_, **__: self
-    vars(torch.cuda).update(_lazy_init=_refuse, synchronize=_skip, set_device=_skip)
+    for name in ("cuda", "pin_memory"):
+        setattr(tensor, name, lambda self, *_, **__: self)
+    vars(torch.cuda).update(_lazy_init=_refuse)
+    _skip(torch.cuda, "synchronize", "set_device")
     if not any(map(_MENTIONS_GPU.search, sources)):  # spares other programs the wrappers' time
         return
-    vars(torch.mps).update(synchronize=_skip, empty_cache=_skip)
+    _skip(torch.mps, "synchronize", "empty_cache")
     for kind in _TENSOR_TYPES.split():
         setattr(torch.cuda, f"{kind}Tensor", getattr(torch, f"{kind}Tensor"))
 
@@ -104,8 +107,10 @@ def _do_without_gpu(sources: list[bytes], torch: ModuleType) -> None:
     vars(torch)["Generator"] = AnyGenerator("Generator", (), {})
 
 
-def _skip(*_: object, **__: object) -> None:
-    pass
+def _skip(module: ModuleType, *names: str) -> None:
+    """Each name gets its own function, since `torch._dynamo` refuses one that has two names."""
+    for name in names:
+        setattr(module, name, lambda *_, **__: None)
 
 
 def _refuse() -> NoReturn:
