@@ -262,7 +262,7 @@ class Explainer:
         self._note_lack(facts, *(each.fault for each in trial.problems if each))
         facts.lacking = facts.lacking or misfit(trial, self.trials)
         kind = problem.fault.kind if problem.fault else None
-        if kind == "missing" and not facts.faulty_helpers:
+        if kind == "missing" and not (facts.faulty_helpers or facts.lacking):
             facts.absence = problem.message
         else:
             facts.absence = unfinished(trial, self.trials)
