@@ -53,6 +53,19 @@ class Cell(nn.Module):
         h, c = self.cell(x, state)
         return h, c
 
+class Block(nn.Module):
+    def __init__(self, size):
+        super().__init__()
+        self.first, self.second = Norm(size), Norm(size)
+        self.a, self.b, self.c = (nn.Linear(size, size) for _ in range(3))
+
+    def forward(self, x):
+        y = self.first(x)
+        return self.second(x + self.a(y).sigmoid() * self.b(y).tanh() + self.c(y))
+
+def deep(width):
+    return nn.Sequential(*(Block(width) for _ in range(4)))
+
 def pooled(x, keep):
     weights = (x.sum(-1) + (keep - 1) * 1e9).softmax(-1)
     mean = (weights[..., None] * x).sum(1)
@@ -74,6 +87,7 @@ sequences = arrays(width="= h*d", heads="= h", x="b t h*d", h=[2, 3], d=[2, 4], 
 part.module("Attention", sequences, points=1, cases=4)
 rows = arrays(width="= d", x="n d", n=[4, 6], d=[3, 4])
 part.module("mlp", rows, points=1, cases=3)
+part.module("deep", rows, points=1, cases=2)
 part.module("Norm", rows, points=1, cases=3, by_name=True)
 @recipe()
 def states(rng):
@@ -201,6 +215,15 @@ def test_a_known_mistake_is_named_under_other_names(grade):
     assert grade("Attention", RENAMED | UNSCALED)[0].mistake == "unscaled"
 
 
+def test_a_repeated_block_passes_in_another_order(grade):
+    changes = {
+        "self.first, self.second =": "self.second, self.first =",
+        "self.a, self.b,": "self.b, self.a,",
+    }
+    item, _ = grade("deep", changes | {"nn.Sequential(*(": "nn.Sequential(nn.Identity(), *("})
+    assert item.status == "passed", item.message
+
+
 def test_other_outputs_from_other_shapes_are_left_to_a_person(grade):
     item, _ = grade("Attention", FUSED | {"softmax(-1)": "softmax(-2)"})
     assert (item.status, item.score) == ("pending", 0)
@@ -213,7 +236,7 @@ def test_other_outputs_from_other_shapes_are_left_to_a_person(grade):
         ("mlp", {"nn.ReLU()": "nn.Identity(), nn.ReLU(inplace=True)"}, "passed"),
         ("mlp", {"nn.Linear(width, 5)": "nn.LazyLinear(5)"}, "passed"),
         ("mlp", {"nn.LayerNorm(5), nn.ReLU()": "nn.ReLU(), nn.LayerNorm(5)"}, "failed"),
-        ("mlp", {"return nn.Sequential": "return 3, nn.Sequential"}, "failed"),
+        ("mlp", {"nn.Linear(5, 2))": "nn.Linear(5, 2)).forward"}, "failed"),
         (
             "Norm",
             {"return self.gain * (x - x.mean(0))": "x -= x.mean(0); return self.gain * x"},

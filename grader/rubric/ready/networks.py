@@ -41,6 +41,7 @@ _Opening = Callable[[Callable[[str], str], list[str]], list[str]]
 # Two right ways of writing a network differ by less than this in float32.
 RTOL, ATOL = 1e-3, 1e-4
 MODULE_CASES, FUNCTION_CASES = 10, 30
+SEARCH_ALLOWANCE = 6  # times the usual limit, since trying pairings is on the student's time
 MOST_EXTRA_NUMBERS = 2_000_000  # beyond the solution's, in a module that is still tried
 _DETACHED = (
     "No gradient flows back from the result. `.detach()`, `.item()`, `torch.no_grad()`, "
@@ -120,24 +121,33 @@ def module(
             _require_names(mine, theirs)
         own, wanted = pairing.in_play(pairing.laid_out(mine), pairing.laid_out(theirs))
 
-        def agrees(seen: dict[str, Any]) -> bool:
+        def agrees(seen: _Seen) -> bool:
             with allowing(frozenset(["non-finite", "empty"])):
-                return not difference(seen, right, Tolerance(rtol, atol))
+                return not difference(seen.outputs, right, Tolerance(rtol, atol))
 
-        found, doubt = None, ""
-        if len(pairs := pairing.namesakes(own, wanted)) == len(own) or by_name:
-            found = ours.run(pairs, weights)
-        if not (found and (by_name or agrees(found.outputs))):
+        def paired() -> _Seen:
+            """It tries the likeliest pairings first, and stops at one whose outputs agree."""
+            if len(pairs := pairing.namesakes(own, wanted)) == len(own) or by_name:
+                seen = ours.run(pairs, weights)
+                if by_name or agrees(seen):
+                    return seen
             pairings, doubt = pairing.search(own, wanted)
-            found = ours.run(ours.closest(pairings, weights, right), weights)
-        if doubt and not agrees(found.outputs):
-            defer(f"Your module {doubt}, and its outputs differ, so a person will read it.")
+            for most in sorted({min(pairing.FEW_PAIRINGS, len(pairings)), len(pairings)}):
+                seen = ours.run(ours.closest(pairings[:most], weights, right), weights)
+                if agrees(seen):
+                    return seen
+            if doubt:
+                defer(f"Your module {doubt}, and its outputs differ, so a person will read it.")
+            return seen
+
+        found = paired()
         pieces = found.for_weights.split([prod(each.shape) for each in theirs])
         for each, piece in zip(theirs, pieces, strict=True):
             found.gradients[f"gradient for {each.name}"] = piece.reshape(each.shape)
         return {"number of parameters": pairing.count(own), **found.outputs, **found.gradients}
 
     options.setdefault("cases", MODULE_CASES)
+    options.setdefault("seconds", SEARCH_ALLOWANCE * part._assignment.seconds)
     part.compares(
         declared.name,
         _extended(recipe, add_weights),

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, permutations, product
+from itertools import islice, permutations, product, zip_longest
 from math import factorial, prod
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -54,7 +54,7 @@ _Groups = list[tuple[list[_Unit], list[_Unit]]]
 
 
 class Search(NamedTuple):
-    """The pairings that are worth trying. There is at least one."""
+    """The pairings that are worth trying, likeliest first. There is at least one."""
 
     pairings: list[Pairing]
     doubt: str  # why right code may fit none of them, if it may
@@ -106,8 +106,8 @@ def search(own: list[Parameter], wanted: list[Parameter]) -> Search:
 
 def _search(plans: list[_Groups]) -> tuple[list[Pairing], bool]:
     share = max(MOST_PAIRINGS // max(len(plans), 1), 1)
-    found = [pairing for groups in plans for pairing in islice(_pairings(groups), share)]
-    distinct = {frozenset(pairing): pairing for pairing in found}
+    turns = zip_longest(*(islice(_pairings(groups), share) for groups in plans))
+    distinct = {frozenset(each): each for turn in turns for each in turn if each is not None}
     return list(distinct.values()), all(_size(groups) <= share for groups in plans)
 
 
@@ -187,7 +187,7 @@ def _loose_groups(own: list[Parameter], wanted: list[Parameter]) -> _Groups:
     """Layers go by their first parameter, so that one without a bias still has a counterpart."""
     groups: dict[Any, tuple[list[_Unit], list[_Unit]]] = defaultdict(lambda: ([], []))
     for place, side in enumerate((own, wanted)):
-        for unit in sorted(_units(side, by_layer=True), key=lambda unit: unit[0].depth):
+        for unit in _units(side, by_layer=True):
             groups[unit[0].places.shape][place].append(unit)
     return list(groups.values())
 
@@ -196,7 +196,8 @@ def _units(side: list[Parameter], by_layer: bool) -> list[_Unit]:
     units: dict[str, _Unit] = defaultdict(list)
     for each in side:
         units[(by_layer and each.layer) or each.name].append(each)
-    return list(units.values())
+    # In the order of use, so that the first pairing is the likeliest.
+    return sorted(units.values(), key=lambda unit: (unit[0].depth, unit[0].start))
 
 
 def _sorted_units(side: list[Parameter], by_layer: bool, by_depth: bool) -> dict[Any, list[_Unit]]:
@@ -224,12 +225,13 @@ def _pairings(groups: _Groups) -> Iterator[Pairing]:
     choices = [_within(*group) for group in groups]
     if not all(choices):
         return
-    # A block that is repeated has its layers in one order throughout.
-    most = max(map(len, choices), default=0)
-    alike = ([each[turn % len(each)] for each in choices] for turn in range(most))
+    # Where not all can be tried, a repeated block is taken to have one order throughout.
     is_endless = _size(groups) > MOST_PAIRINGS
-    for parts in chain(alike if is_endless else (), product(*choices)):
-        yield list(chain.from_iterable(parts))
+    kinds = [(len(each), 0 if is_endless else place) for place, each in enumerate(choices)]
+    distinct = sorted(set(kinds), reverse=True)
+    for turns in product(*(range(length) for length, _ in distinct)):
+        turn = dict(zip(distinct, turns, strict=True))
+        yield [pair for each, k in zip(choices, kinds, strict=True) for pair in each[turn[k]]]
 
 
 def _within(ours: list[_Unit], theirs: list[_Unit]) -> list[Pairing]:
