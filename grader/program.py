@@ -124,6 +124,10 @@ class Outline(Struct):
     notes: list[str] = []  # what was done to read the files
 
 
+#: What a library now does in another way than before, without an error.
+Drift = Literal["chained assignment", "empty groups"]
+
+
 class Fault(Struct):
     """Why a call gave no value.
 

@@ -130,6 +130,7 @@ class Assignment:
         title: str,
         *,
         given: Sequence[str] = (),
+        data_folders: Sequence[str] = (),
         seconds: float = 5,
         budget: float = 300,
         megabytes: int = 1024,
@@ -138,10 +139,11 @@ class Assignment:
         visibility: Visibility = "visible",
         write_up: bool = False,
     ) -> None:
-        require_lists(given=given)
+        require_lists(given=given, data_folders=data_folders)
         require_amounts(seconds=seconds, budget=budget, megabytes=megabytes)
         self.title = title
         self.given = list(given)
+        self.data_folders = list(data_folders)
         self.seconds = seconds
         self.budget = budget
         self.megabytes = megabytes

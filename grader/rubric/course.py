@@ -47,6 +47,10 @@ class Course:
                 raise AssignmentError(f"{folder / RUBRIC}: {name} cannot be handed out like that")
             if not (folder / name).is_file():
                 raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
+        for name in assignment.data_folders:
+            is_inside = not (Path(name).is_absolute() or ".." in Path(name).parts)
+            if not (is_inside and (assignment.data_folder / name).is_dir()):
+                raise AssignmentError(f"{folder / RUBRIC}: {name} is not a folder in data/{id}")
         _add_staff_files(assignment)  # first, since it adds to the given files
         try:
             require_real_names(assignment.rules, assignment.given_files)
@@ -118,7 +122,7 @@ def load_rubric(
         raise AssignmentError(f"{path}: a `holds` or `compares` of {target} lacks its `@`")
     assignment.id, assignment.folder = id, path.parent
     assignment.data_folder = data_folder
-    assignment.data_files = _files_in(data_folder)
+    assignment.data_files = _files_in(data_folder, assignment.data_folders)
     return assignment
 
 
@@ -171,16 +175,18 @@ def _require_listed(path: Path, namespace: dict[str, Any], lists: dict[type, str
 def _replace_data(assignment: Assignment, folder: Path) -> None:
     if not folder.is_dir():
         raise UsageError(f"--data {folder} is not a folder.")
-    own = _files_in(folder)
+    own = _files_in(folder, assignment.data_folders)
     if missing := sorted(set(assignment.data_files) - set(own)):
         raise UsageError(f"--data {folder} lacks {', '.join(missing)}.")
     assignment.data_folder = folder
     assignment.data_files = {name: own[name] for name in assignment.data_files}
 
 
-def _files_in(folder: Path) -> dict[str, Path]:
-    paths = sorted(folder.glob("[!.]*"))
-    return {path.name: path.absolute() for path in paths if path.is_file()}
+def _files_in(folder: Path, subfolders: Sequence[str]) -> dict[str, Path]:
+    """Only the subfolders that the rubric names, since students get all of these."""
+    nested = (path for name in subfolders for path in (folder / name).rglob("[!.]*"))
+    paths = sorted(filter(Path.is_file, [*folder.glob("[!.]*"), *nested]))
+    return {path.relative_to(folder).as_posix(): path.absolute() for path in paths}
 
 
 def _names_in(assignment: Assignment) -> set[str]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import update_wrapper
+from functools import update_wrapper, wraps
 from types import CodeType, FunctionType
 from typing import Any
 
 from grader.errors import AssignmentError
+from grader.rubric.targets import Returns, Target
+from grader.values.forms import anything
 from grader.values.shipping import Shipped
 
 
@@ -42,6 +44,19 @@ def driver(function: Callable[..., Any]) -> Driver:
             return model(x)
     """
     return Driver(function)
+
+
+def formed(body: Callable[..., Any], returns: Returns) -> Callable[..., dict[str, Any]]:
+    """A driver meets the program's results raw, so a check's forms apply to its own."""
+    target = Target(name=body.__name__, file="", kind="code", returns={"result": anything})
+    target.returns = target.overridden(returns)
+
+    @wraps(body)
+    def observe(code: Any, *case: Any) -> dict[str, Any]:
+        outputs = target.outputs(body(code, *case))
+        return {name: target.returns[name](value, name) for name, value in outputs.items()}
+
+    return observe
 
 
 def names_used(values: Iterable[Any]) -> set[str]:

@@ -12,6 +12,7 @@ from grader.errors import AssignmentError
 from grader.program import Rule
 from grader.result import Question
 from grader.rubric.checks import Body, Check, Style
+from grader.rubric.drivers import formed
 from grader.rubric.recipes import Recipe, no_input
 from grader.rubric.shapes import ShapeRecipe
 from grader.rubric.targets import Returns, Target
@@ -113,7 +114,10 @@ class BasicPart:
         def add(body: Body) -> Body:
             self._assignment.unapplied.remove(target)
             heading = _heading(body, name, title)
-            check = self._add("comparison", target, *heading, points, recipe, body, options)
+            observe = body
+            if hasattr(body, "is_driver") and "returns" in options:
+                observe = formed(body, options.pop("returns"))
+            check = self._add("comparison", target, *heading, points, recipe, observe, options)
             if check.needs_reference:
                 raise AssignmentError(f"{heading[0]} is run on the reference already: use `holds`")
             check.tolerance = _tolerance(rtol, atol)

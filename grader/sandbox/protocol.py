@@ -8,7 +8,16 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from grader.figures.data import Figure
-from grader.program import Abandoned, Fault, Outline, Program, Setbacks, StatementKey, Watched
+from grader.program import (
+    Abandoned,
+    Drift,
+    Fault,
+    Outline,
+    Program,
+    Setbacks,
+    StatementKey,
+    Watched,
+)
 from grader.values.kind import ObjectKey, Opaque
 
 
@@ -54,6 +63,7 @@ class Reply(Struct, omit_defaults=True):
     converted: str = ""  # the type of a part of the value that arrived as a bare array
     figures: list[Figure] = []
     arguments: dict[Any, Any] = {}  # by position or keyword: as they are now, if they may differ
+    drifts: list[Drift] = []
     has_handles: bool = False
     originals: list[tuple[Any, ObjectKey]] = []  # the parts that are copies of kept objects
 

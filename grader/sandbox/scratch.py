@@ -31,7 +31,7 @@ def furnish(program: Program, link: Callable[[str, str], object]) -> None:
     places = {place: path for name, path in data.items() for place in (name, f"data/{name}")}
     for path, content in _own_files(program).items():
         own = PurePosixPath(path)
-        if own.is_absolute() or ".." in own.parts or "\0" in path:
+        if own.is_absolute() or ".." in own.parts or "\0" in path or path in places:
             continue
         if own.name in data:
             places[path] = data[own.name]

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.program import Abandoned, Fault, Outline, Place, Program, StatementKey, Watched
+from grader.program import Abandoned, Drift, Fault, Outline, Place, Program, StatementKey, Watched
 from grader.result import Frame
 from grader.sandbox.protocol import Call
 from grader.values.packing import (
@@ -101,6 +101,7 @@ class Answer(Message):
     counts: dict[str, int]
     uncalled: list[str] = []
     has_arguments: bool = False  # the first value is then a pair: the result, and the arguments
+    drifts: list[Drift] = []
 
 
 class Ask(Message):

@@ -68,7 +68,7 @@ class Frames(ValueKind):
         if (differing := _differing(aligned, expected, tolerance)).any():
             has_floats = any(column.dtype.kind == "f" for column in _columns(expected))
             within = tolerance.describe(False) if has_floats else ""
-            columns = expected.columns[differing.any(axis=0)] if expected.ndim == 2 else ()
+            columns = expected.columns[differing.any(axis=0)] if expected.ndim == 2 else []
             where = f" in its column {_cell(columns[0])}" if len(columns) == 1 else ""
             message = f"`{name}` is not the expected value{where}."
             raise Failure(Problem(message, name, aligned, expected, within, differing))

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from grader.values.failure import reject
-from grader.values.forms import describe, in_order
+from grader.values.forms import describe, in_order, sequence
 from grader.values.kinds import listed_as
 
 _NO_VALUE: Any = object()
@@ -23,25 +23,30 @@ def frame(
     index: bool | None = None,
     any_row_order: bool = False,
     any_column_order: bool = False,
+    unordered: Sequence[Any] = (),
 ) -> Any:
     """A DataFrame with at least these `columns`, and these `dtypes` by column.
 
     A dtype is pandas's name for it, or "integer", "float", "bool", "date" or "duration".
     `index=False` ignores the rows' labels, and `index=True` demands even their numbers.
+    In the `unordered` columns, a cell that is a list may have its entries in any order.
 
     Example:
         part.matches("clean", tables, points=2, returns={"table": frame(any_row_order=True)})
     """
     if value is _NO_VALUE:
-        options = {"any_row_order": any_row_order, "any_column_order": any_column_order}
-        return partial(frame, columns=columns, dtypes=dtypes, index=index, **options)  # type: ignore[arg-type]
+        form = partial(frame, columns=columns, dtypes=dtypes, index=index, unordered=unordered)
+        return partial(form, any_row_order=any_row_order, any_column_order=any_column_order)
     _require_type(value, name, "pandas.DataFrame")
     labels = value.columns.tolist()
-    for label in (*columns, *(dtypes or ())):
+    for label in (*columns, *unordered, *(dtypes or ())):
         if [type(each) is type(label) and each == label for each in labels].count(True) != 1:
             reject(name, value, f"should have one column labelled {label!r}")
     for label, dtype in (dtypes or {}).items():
         _require_dtype(value[label], f"{name}[{label!r}]", dtype)
+    for label in unordered:
+        value = value.copy()
+        value[label] = value[label].map(_sorted_cell)
     if any_column_order:
         order = in_order([(label, place) for place, label in enumerate(labels)])
         value = value.iloc[:, [place for _, place in order]]
@@ -55,6 +60,7 @@ def series(
     dtype: str | None = None,
     index: bool | None = None,
     any_row_order: bool = False,
+    unordered: bool = False,
 ) -> Any:
     """A Series. Its options are those of `frame`.
 
@@ -62,11 +68,12 @@ def series(
         counts = series(student.count_words(text), "counts", any_row_order=True)
     """
     if value is _NO_VALUE:
-        return partial(series, dtype=dtype, index=index, any_row_order=any_row_order)
+        form = partial(series, dtype=dtype, index=index, unordered=unordered)
+        return partial(form, any_row_order=any_row_order)
     _require_type(value, name, "pandas.Series")
     if dtype:
         _require_dtype(value, name, dtype)
-    return _with_rows(value, index, any_row_order)
+    return _with_rows(value.map(_sorted_cell) if unordered else value, index, any_row_order)
 
 
 def tensor(
@@ -92,6 +99,11 @@ def tensor(
     if requires_grad and not value.requires_grad:
         reject(name, value, "should require a gradient: something has detached it")
     return value.detach() if requires_grad is False else value
+
+
+def _sorted_cell(cell: Any) -> Any:
+    is_list = isinstance(cell, list | tuple | set) or getattr(cell, "ndim", 0) == 1
+    return in_order(sequence(cell)) if is_list else cell
 
 
 def _require_type(value: Any, name: str, type_name: str) -> None:

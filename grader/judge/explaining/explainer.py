@@ -13,6 +13,7 @@ from grader.judge.explaining.attempts import Attempts
 from grader.judge.explaining.diagnosis import Diagnoses, is_one_mistake
 from grader.judge.explaining.follow_through import FollowThrough
 from grader.judge.explaining.obstacles import (
+    drift_behind,
     lack_behind,
     misfit,
     mostly_unfinished,
@@ -260,7 +261,7 @@ class Explainer:
         problem = facts.problem
         assert problem is not None
         self._note_lack(facts, *(each.fault for each in trial.problems if each))
-        facts.lacking = facts.lacking or misfit(trial, self.trials)
+        facts.lacking = facts.lacking or misfit(trial, self.trials) or drift_behind(trial)
         kind = problem.fault.kind if problem.fault else None
         if kind == "missing" and not facts.faulty_helpers:
             facts.absence = problem.message

@@ -6,7 +6,7 @@ from grader.intake.submission import Submission
 from grader.judge.explaining.trials import Trial, Trials
 from grader.judge.running.runner import Runner
 from grader.judge.running.table import Step
-from grader.program import Cause, Fault, Outline
+from grader.program import Cause, Drift, Fault, Outline
 from grader.rubric.targets import Target
 
 _REASONS: dict[Cause | None, str] = {
@@ -16,6 +16,13 @@ _REASONS: dict[Cause | None, str] = {
     "file": "It may have run on your machine, so a person will mark this.",
     "figure": "A person will look at yours.",
     "keyboard": "A person will mark this.",
+}
+_DRIFTS: dict[Drift, str] = {
+    "chained assignment": "Since pandas 3.0, `df[column][rows] = x` and "
+    "`df[column].fillna(x, inplace=True)` leave `df` as it is. Assign to `df.loc[rows, column]` "
+    "or to `df[column]` instead.",
+    "empty groups": "Since pandas 3.0, `groupby` leaves out the categories that have no rows, "
+    "unless it is given `observed=False`.",
 }
 
 
@@ -29,6 +36,15 @@ def lack_behind(fault: Fault, runner: Runner) -> str:
         limits = f"It has {given} MB here, not the assignment's {promised} MB"
         return f"Your code ran out of memory. {limits}, so staff will mark this."
     return ""
+
+
+def drift_behind(trial: Trial) -> str:
+    """What an older library would have done otherwise, if every failed case has met it."""
+    met = [
+        {drift for step in trial.table.outcomes[index].steps for drift in step.reply.drifts}
+        for index in trial.failures
+    ]
+    return f"{_DRIFTS[min(met[0])]} {_REASONS['removed']}" if met and all(met) else ""
 
 
 def misfit(trial: Trial, trials: Trials) -> str:

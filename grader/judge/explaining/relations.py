@@ -13,10 +13,10 @@ from grader.judge.explaining.trials import Trial
 from grader.judge.marking.facts import Diagnosis
 from grader.rubric.recipes import Case
 from grader.rubric.targets import Target
-from grader.values.compare import difference
+from grader.values.compare import difference, digest
 from grader.values.failure import Failure
 from grader.values.forms import Array
-from grader.values.kinds import as_array
+from grader.values.kinds import as_array, listed_as
 
 ENOUGH_VALUES = 4  # fewer different numbers than this fit some relation by chance
 CHANCE = 1e-4  # how unlikely a pattern of passed cases must be before it is named
@@ -81,6 +81,8 @@ def _by_values(trial: Trial) -> Diagnosis | None:
         )
 
     if sum(pair.expected.size for pair in pairs) < 2 * ENOUGH_VALUES:
+        return None
+    if holds(lambda pair: pair.actual):  # the numbers are right, and their form is not
         return None
     if holds(lambda pair: pair.actual.T):
         return Diagnosis("transposed", f"Your `{name}` is the transpose of the expected one.")
@@ -160,6 +162,8 @@ def _pairs(trial: Trial, name: str) -> list[Pair] | None:
         both: list[Any] = [
             v.get(name) if isinstance(v, dict) else v for v in (ours.value, right.value)
         ]
+        if _labels(both[0]) != _labels(both[1]):
+            return None
         both = [v if isinstance(v, float | int) else as_array(v) for v in both]
         if not all(v is not None and np.size(v) for v in both):
             return None
@@ -168,6 +172,12 @@ def _pairs(trial: Trial, name: str) -> list[Pair] | None:
             return None
         pairs.append(Pair(actual.astype(float), expected.astype(float), case))
     return pairs
+
+
+def _labels(value: Any) -> list[bytes]:
+    """Numbers under other labels have no relation that a student could use."""
+    is_table = listed_as(type(value)) in ("pandas.DataFrame", "pandas.Series")
+    return [digest(axis.tolist()) for axis in value.axes] if is_table else []
 
 
 def find_condition(trial: Trial) -> Diagnosis | None:

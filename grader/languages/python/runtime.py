@@ -22,7 +22,7 @@ from grader.languages.python.faults import describe, require_readable_figures
 from grader.languages.python.hosting import QuietHost
 from grader.languages.python.loading import Loader, Unavailable
 from grader.languages.python.objects import Kept
-from grader.languages.python.surroundings import chance, downloads
+from grader.languages.python.surroundings import chance, downloads, old_pandas
 from grader.languages.watch import Recorder, noting_uncalled
 from grader.program import Fault, Outline, Place, Program
 from grader.result import Frame
@@ -53,6 +53,7 @@ class PythonRuntime:
     def execute(self, call: Call, stand_ins: StandIns) -> Reply:
         """Like `perform`, but what the program raises or prints goes into the reply."""
         reply = Reply()
+        old_pandas.drifts.clear()
         with Console() as console:
             try:
                 self.perform(call, stand_ins, reply)
@@ -61,6 +62,7 @@ class PythonRuntime:
                     self._reserve.close()
                 reply.fault = self.fault(exception)
         reply.printed = console.text
+        reply.drifts = sorted(old_pandas.drifts)
         return reply
 
     def fault(self, exception: BaseException) -> Fault:

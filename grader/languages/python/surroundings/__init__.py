@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from grader.languages.python.surroundings import chance, downloads, libraries, pytorch, writing
+from grader.languages.python.surroundings import (
+    chance,
+    downloads,
+    libraries,
+    old_pandas,
+    pytorch,
+    writing,
+)
 from grader.program import Program
 
 
@@ -11,5 +18,6 @@ def prepare(program: Program) -> None:
     chance.prepare()
     downloads.prepare(program)
     libraries.prepare()
+    old_pandas.prepare()
     pytorch.prepare(program)
     writing.prepare()

@@ -10,8 +10,10 @@ import re
 import sys
 import traceback
 from collections.abc import Hashable, Iterator, Set
+from numbers import Integral
 from opcode import opmap
 from types import ModuleType
+from typing import Any
 
 from grader.languages.python.loading.legacy import removed
 from grader.languages.python.loading.legacy.failed_line import FailedLine
@@ -27,6 +29,10 @@ _NO_KEYWORD = re.compile(
 _NOT_A_SCALAR = re.compile("only 0-dimensional arrays can be|a real number is required, not numpy")
 _AXIS_BY_POSITION = re.compile(r"(?:DataFrame\.)?(drop|concat)\(\) takes .* positional argument")
 _NOT_AN_INTEGER = re.compile(r"'(float|numpy.float\d+)' object cannot be interpreted as an integer")
+_SUMMARIES = {"mean", "median", "std", "var", "corr", "cov", "quantile", "pivot_table"}
+_NOT_NUMBERS = re.compile(
+    "does not support operation|agg function failed|[Cc]ould not convert|Cannot perform reduction"
+)
 _SHORT_NAMES = {"matplotlib.pyplot.": "plt.", "numpy.": "np.", "pandas.": "pd."}
 
 
@@ -216,6 +222,33 @@ def _changed_call(error: BaseException, text: str, line: FailedLine | None) -> s
     return None
 
 
+def _pandas(error: BaseException, text: str, line: FailedLine | None) -> str | None:
+    """Errors that only the table, and what was asked of it, can tell from mistakes."""
+    pandas = sys.modules.get("pandas")
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    entered = (f for f in frames if str(f.f_globals.get("__name__")).startswith("pandas."))
+    for frame in entered if pandas else ():
+        given, method = frame.f_locals, frame.f_code.co_name
+        table = given.get("self")
+        if method == "__getitem__" and type(error) is KeyError and _is_position(table, given):
+            what = "`series[position]`, where the labels are not numbers,"
+            return _sentence(what, Removal("pandas", "3.0", "series.iloc[position]"))
+        is_frame = type(table).__name__ in ("DataFrame", "DataFrameGroupBy")
+        if is_frame and method in _SUMMARIES and _NOT_NUMBERS.search(text):
+            what = f"Skipping the columns of text in `{method}`"
+            removal = Removal("pandas", "2.0", "numeric_only=True, or choose the columns first")
+            return _sentence(what, removal)
+    return None
+
+
+def _is_position(series: Any, given: dict[str, Any]) -> bool:
+    key = given.get("key")
+    if type(series).__name__ != "Series" or not isinstance(key, Integral):
+        return False
+    labels = series.index.get_level_values(0)
+    return labels.dtype.kind not in "iuf" and -len(series) <= int(key) < len(series)
+
+
 def _scope(error: BaseException, text: str, line: FailedLine | None) -> str | None:
     """In Python 2, more variables outlived the code that set them."""
     found = re.search(r"'(\w+)'", text) if isinstance(error, NameError) else None
@@ -231,7 +264,16 @@ def _scope(error: BaseException, text: str, line: FailedLine | None) -> str | No
     )
 
 
-_RECOGNISERS = (_name, _keyword, _message, _array_as_number, _random, _changed_call, _scope)
+_RECOGNISERS = (
+    _name,
+    _keyword,
+    _message,
+    _array_as_number,
+    _random,
+    _changed_call,
+    _pandas,
+    _scope,
+)
 
 
 def _passed_through(function: str, error: BaseException) -> bool:

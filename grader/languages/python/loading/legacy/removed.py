@@ -169,6 +169,9 @@ pandas.{read_csv,read_table}.{error_bad_lines,warn_bad_lines}  2.0  on_bad_lines
 pandas.{read_csv,read_table}.squeeze  2.0  .squeeze('columns') after the call
 pandas.{read_csv,read_table}.delim_whitespace  3.0  sep=r'\\s+'
 pandas.to_datetime.infer_datetime_format  3.0  nothing, since the format is always inferred
+pandas.{NDFrame,DataFrame,Series}.{fillna,ffill,bfill}.downcast  3.0  x.infer_objects() after the call
+pandas.{sum,mean,median,min,max,std,var,prod,any,all}.level  2.0  x.groupby(level=...) and then the call
+pandas.{DataFrame,Series}.count.level  2.0  x.groupby(level=...) and then the call
 pandas.DataFrame.groupby.axis  3.0  x.T.groupby(by)
 pandas.{NDFrame,DataFrame}.to_csv.line_terminator  2.0  lineterminator=
 sklearn.{LinearRegression,Ridge,Lasso,ElasticNet}.normalize  1.2  a StandardScaler before the model
@@ -206,6 +209,7 @@ numpy  threshold must be (numeric and )?non-NAN  `threshold=nan`  1.16  threshol
 scipy  `interp2d` has been removed  `interp2d`  1.14  RectBivariateSpline
 pandas  DataFrame\.pivot\(\) takes 1 positional argument but 4  Calling `pivot` by position  2.0  index=, columns= and values=
 pandas  Multi-dimensional indexing \(e.g. `obj\[:, None\]`\) is no longer  `series[:, None]`  2.0  series.to_numpy()[:, None]
+pandas  ^Invalid value '(?s:.*)' for dtype '?(str|u?int|float|bool|datetime64)  Widening a column's dtype by assigning to its cells  3.0  x.astype(object), or another dtype that holds the value, before the assignment
 pandas  Cannot subset columns with a tuple  `groupby(by)['a', 'b']`  2.0  groupby(by)[['a', 'b']]
 pandas  '[MQY]' is no longer supported for offsets  The frequency 'M', 'Q' or 'Y'  3.0  'ME', 'QE' or 'YE'
 sklearn  'penalty' parameter of LogisticRegression .* Got 'none'  `penalty='none'`  1.4  C=numpy.inf
