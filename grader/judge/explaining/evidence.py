@@ -60,9 +60,10 @@ def show(name: str, value: Any, differing: Any = None) -> Shown:
 
 
 def _show_input(name: str, value: Any) -> list[Shown]:
-    """A dict of a few arrays, such as a model's weights, is easier to read as so many tables."""
-    entries = value if isinstance(value, dict) and len(value) <= MOST_TABLES else {}
-    if entries and all(map(size_of, entries.values())):
+    """A few arrays in a dict or a list, such as a model's weights, are shown one by one."""
+    entries = dict(enumerate(value[: MOST_TABLES + 1])) if type(value) is list else value
+    is_short = isinstance(entries, dict) and 0 < len(entries) <= MOST_TABLES
+    if is_short and all(map(size_of, entries.values())):
         return [show(f"{name}[{key!r}]", entry) for key, entry in entries.items()]
     return [show(name, value)]
 
