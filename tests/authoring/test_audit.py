@@ -152,3 +152,31 @@ def test_a_comparison_that_nonsense_passes_fails(audit):
     status, output = audit(dedent(DECLARED) + dedent(rubric), "--no-mutants")
     assert status == 1
     assert "returning random numbers: 1.f.sign: passed" in output
+
+
+@pytest.mark.parametrize("result", ["pd.DataFrame({'a': x, 'b': 'text'})", "torch.tensor(x)"])
+def test_nonsense_reaches_frames_and_tensors(tmp_path, capsys, result, torch):
+    solution = f"import pandas as pd, torch\ndef f(x):\n    return {result}"
+    form = "frame()" if "pd." in result else "tensor()"
+    rubric = f'hw.question("1", "Q").matches("f", arrays(x="n"), points=1, returns={form}, cases=3)'
+    write_course(tmp_path, solution, rubric)
+    assert main(["audit", "--course", str(tmp_path), "--no-mutants"]) == 0, capsys.readouterr()
+
+
+def test_a_mutant_of_a_cache_is_caught_by_the_check_that_passes_it_back(tmp_path, capsys):
+    solution = """
+    def forward(x):
+        out, cache = x * x, x + x
+        return out, cache
+
+    def backward(upstream, cache):
+        return upstream * cache
+    """
+    rubric = """
+    part = hw.question("1", "Q")
+    part.matches("forward", arrays(x="n"), output="out", points=1, cases=5)
+    part.gradient("backward", arrays(x="n"), forward="forward", points=1, cases=2)
+    """
+    write_course(tmp_path, solution, rubric)
+    assert main(["audit", "--course", str(tmp_path)]) == 0
+    assert "(100.0%)" in capsys.readouterr().out
