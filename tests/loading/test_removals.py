@@ -65,6 +65,7 @@ REMOVED = [
     ("df.assign(t='x').groupby('a').mean()", "pandas 2.0", "numeric_only=True"),
     ("df.assign(t='x').pivot_table(index='a')", "pandas 2.0", "numeric_only=True"),
     ("df.assign(t='x').corr()", "pandas 2.0", "numeric_only=True"),
+    ("pd.Series(['x']).at[0] = ['y', 'z']", "pandas 3.0", "astype(object)"),
     ("df.a.sum(level=0)", "pandas 2.0", "groupby(level="),
     ("df.a.fillna(0, downcast='infer')", "pandas 3.0", "infer_objects"),
     ("df.loc[0, 'a'] = 0.5", "pandas 3.0", "astype"),

@@ -73,7 +73,7 @@ def _sentence(what: str, removal: Removal) -> str:
     library = removed.LIBRARIES.get(removal.library, "Python")
     text = f"{what} was removed in {library} {removal.version}. "
     # A replacement with words in it is a phrase, and any other is code.
-    if re.search(r"^(nothing|an? )|\b(or|and|after|for|in) ", removal.replacement):
+    if re.search(r"^(nothing|an? )|\b(or|and|after|before|for|in) ", removal.replacement):
         text += f"In its place, write {removal.replacement}."
     else:
         text += f"Write `{removal.replacement}` instead."
@@ -233,6 +233,9 @@ def _pandas(error: BaseException, text: str, line: FailedLine | None) -> str | N
         if method == "__getitem__" and type(error) is KeyError and _is_position(table, given):
             what = "`series[position]`, where the labels are not numbers,"
             return _sentence(what, Removal("pandas", "3.0", "series.iloc[position]"))
+        if type(table).__name__.endswith("StringArray") and "with a sequence" in text:
+            removal = Removal("pandas", "3.0", "x.astype(object) before the assignment")
+            return _sentence("Putting a list in a column of text", removal)
         is_frame = type(table).__name__ in ("DataFrame", "DataFrameGroupBy")
         if is_frame and method in _SUMMARIES and _NOT_NUMBERS.search(text):
             what = f"Skipping the columns of text in `{method}`"
