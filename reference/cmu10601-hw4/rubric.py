@@ -31,7 +31,8 @@ hw.question("1a", "The density of y").matches("density", observation, points=8, 
 part = hw.question("1b", "The conditional log-likelihood")
 stock.up_to_a_constant(part, "log_likelihood", dataset, points=8, cases=30, name="up_to_constants")
 part = hw.question("1c", "A function to minimise")
-stock.ranks_alike(part, "objective", rival_weights, over="w", points=8, name="ranks_weights")
+heading = {"name": "ranks_weights", "title": "It is lower wherever the likelihood is higher"}
+stock.ranks_alike(part, "objective", rival_weights, over="w", points=8, cases=50, **heading)
 
 part = hw.question("1d", "Its gradient")
 own_f = {"of": "objective", "wrt": "w", "depends_on": ["w", "y"], "points": 4}

@@ -140,7 +140,7 @@ def compare_scores(part, name, subset, *, points, rtol):
 
 
 part.matches(LOSS, examples, points=3.5, rtol=1e-3, returns="loss")
-part.ignores_row_order(LOSS, examples, points=0.5, rows=["x", "t"])
+part.ignores_row_order(LOSS, examples, points=0.5, rows=["x", "t"], depends_on="t")
 part.matches(GRADIENT, examples, points=3, atol=1e-4, returns={"gradient": vector})
 stock.keeps_one_layout(part, GRADIENT, examples, of=LOSS, points=1, cases=3)
 part.gradient(GRADIENT, examples, of=LOSS, wrt="w", points=1, cases=5, name="agrees_with_objective")

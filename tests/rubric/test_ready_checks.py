@@ -182,3 +182,11 @@ def test_frames_tensors_and_lists_are_shuffled_alike():
     assert moved[2].tolist() == list(moved[4]) == list(moved[0]) != list(rows)
     assert list(moved[3].index) == list(range(5))
     assert moved[4].sort_index().equals(named)
+
+
+@pytest.mark.parametrize(("loss", "status"), [("(X.T @ y).sum()", "passed"), ("X.sum()", "failed")])
+def test_a_loss_that_ignores_the_labels_earns_nothing_for_row_order(tmp_path, loss, status):
+    work = "def loss(X, y) -> float:\n    return {}"
+    check = 'ignores_row_order("loss", arrays(X="n d", y="n"), depends_on="y", points=1)'
+    course = write_course(tmp_path, work.format("y @ X.sum(1)"), f'hw.question("1", "L").{check}')
+    assert [item.status for item in grade_work(course, work.format(loss)).items] == [status]

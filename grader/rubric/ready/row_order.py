@@ -10,13 +10,15 @@ from grader.rubric.properties import row_count, shuffled
 from grader.rubric.ready.arguments import (
     Names,
     argument_places,
+    listed,
     output_places,
     outputs_of,
     plain_function,
 )
 from grader.rubric.recipes import Recipe
 from grader.rubric.shapes import ShapeRecipe
-from grader.values.compare import expect
+from grader.values.compare import digest, expect
+from grader.values.failure import require
 from grader.values.forms import vector
 from grader.values.kind import ATOL, RTOL
 
@@ -33,6 +35,7 @@ def ignores_row_order(
     rows: Names | None = None,
     per_row: Names | bool = False,
     output: Names | None = None,
+    depends_on: Names = (),
     name: str = "ignores_row_order",
     title: str = "The order of the examples does not matter",
     rtol: float = RTOL,
@@ -43,7 +46,8 @@ def ignores_row_order(
 
     With an `arrays` recipe, those are by default the ones whose first size is the first array's.
     The outputs that are `per_row`, or all if it is True, must move with their rows instead.
-    `output` leaves the other outputs out.
+    `output` leaves the other outputs out. Code that ignores an argument would pass too easily, so
+    `depends_on` names arguments, such as the labels, that must change the result when set to 0.
 
     Example:
         part.ignores_row_order("loss", arrays(X="n d", y="n", w="d"), points=1)
@@ -59,6 +63,8 @@ def ignores_row_order(
     moving = output_places(
         declared, every if per_row is True else () if per_row is False else per_row
     )
+
+    needed = argument_places(part, target, recipe, depends_on)
 
     def holds(student: Any, *case: Any) -> None:
         sizes = {row_count(case[place]) for place in rows_at}
@@ -77,6 +83,9 @@ def ignores_row_order(
                 (before,) = shuffled(before)
                 message = f"An entry of `{label}` changes when its row comes in another place."
             expect(after, before, message, name=label, rtol=rtol, atol=atol)
+        for place, label in zip(needed, listed(depends_on), strict=True):
+            zeroed = getattr(student, target)(*case[:place], 0 * case[place], *case[place + 1 :])
+            require(digest(zeroed) != digest(results[0]), f"It does not depend on `{label}`.")
 
     part.holds(target, recipe, points=points, name=name, title=title, **options)(holds)
 
