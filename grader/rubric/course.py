@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from collections.abc import Collection, Sequence
 from importlib.machinery import SourceFileLoader
@@ -17,6 +18,8 @@ from grader.rubric.solution import MARKING, MISTAKES, RUBRIC
 from grader.rubric.targets import Declaration
 
 __all__ = ["MARKING", "MISTAKES", "RUBRIC", "Course", "load_rubric"]
+
+_DEFINED = re.compile(r"(?m)^(?:def |class )?(\w+)")
 
 
 class Course:
@@ -44,11 +47,15 @@ class Course:
                 raise AssignmentError(f"{folder / RUBRIC}: {name} cannot be handed out like that")
             if not (folder / name).is_file():
                 raise AssignmentError(f"{folder / RUBRIC}: it names {name}, which is not beside it")
+        for name in assignment.data_folders:
+            is_inside = not (Path(name).is_absolute() or ".." in Path(name).parts)
+            if not (is_inside and (assignment.data_folder / name).is_dir()):
+                raise AssignmentError(f"{folder / RUBRIC}: {name} is not a folder in data/{id}")
+        _add_staff_files(assignment)  # first, since it adds to the given files
         try:
             require_real_names(assignment.rules, assignment.given_files)
         except AssignmentError as error:
             raise AssignmentError(f"{folder / RUBRIC}: {error}") from None
-        _add_staff_files(assignment)
         if data is not None:
             _replace_data(assignment, data)
         return assignment
@@ -56,8 +63,10 @@ class Course:
     def recognise(self, names: Collection[str], data: Path | None = None) -> Assignment:
         """The one assignment that a submission with these file and function names is for."""
         found = {name.casefold() for name in names}
-        rubrics = {id: self._rubric(id) for id in self.ids()}
-        matches = {id: found & _names_in(rubric) for id, rubric in rubrics.items()}
+        # Loading a rubric may import PyTorch, which the other assignments should not pay for.
+        rubrics = {id: self._rubric(id) for id in self.ids() if found & self._possible_names(id)}
+        matches = {id: set[str]() for id in self.ids()}
+        matches |= {id: found & _names_in(rubric) for id, rubric in rubrics.items()}
         # In a clear case, twice as much speaks for it alone as for any rival alone.
         clear = [
             id
@@ -71,8 +80,8 @@ class Course:
         # Failing that, the names may be the whole of one assignment and a part of the others.
         clear = clear or [
             id
-            for id, own in matches.items()
-            if own >= _code_in(rubrics[id]) and all(own >= rival for rival in matches.values())
+            for id, rubric in rubrics.items()
+            if all(matches[id] >= names for names in (_code_in(rubric), *matches.values()))
         ]
         if len(clear) != 1:
             likely = [id for id, own in matches.items() if own] or list(matches)
@@ -81,6 +90,17 @@ class Course:
                 f"Add --assignment with one of: {', '.join(likely)}."
             )
         return self.assignment(clear[0], data)
+
+    def _possible_names(self, id: str) -> set[str]:
+        """At least those of `_names_in`, from the files' text alone."""
+        folder, names = self.folder / "reference" / id, set()
+        for path in folder.rglob("*.py"):
+            if (relative := path.relative_to(folder)).parts[0] != "alternatives":
+                text = path.read_text("utf-8", "replace")
+                names.update([relative.as_posix(), *_DEFINED.findall(text)])
+                if path.name == RUBRIC:  # for aliases
+                    names.update(re.findall(r"""["'](\w+)""", text))
+        return {name.casefold() for name in names}
 
     def _rubric(self, id: str) -> Assignment:
         return load_rubric(self.folder / "reference" / id / RUBRIC, id, self.folder / "data" / id)
@@ -102,7 +122,7 @@ def load_rubric(
         raise AssignmentError(f"{path}: a `holds` or `compares` of {target} lacks its `@`")
     assignment.id, assignment.folder = id, path.parent
     assignment.data_folder = data_folder
-    assignment.data_files = _files_in(data_folder)
+    assignment.data_files = _files_in(data_folder, assignment.data_folders)
     return assignment
 
 
@@ -155,16 +175,18 @@ def _require_listed(path: Path, namespace: dict[str, Any], lists: dict[type, str
 def _replace_data(assignment: Assignment, folder: Path) -> None:
     if not folder.is_dir():
         raise UsageError(f"--data {folder} is not a folder.")
-    own = _files_in(folder)
+    own = _files_in(folder, assignment.data_folders)
     if missing := sorted(set(assignment.data_files) - set(own)):
         raise UsageError(f"--data {folder} lacks {', '.join(missing)}.")
     assignment.data_folder = folder
     assignment.data_files = {name: own[name] for name in assignment.data_files}
 
 
-def _files_in(folder: Path) -> dict[str, Path]:
-    paths = sorted(folder.glob("[!.]*"))
-    return {path.name: path.absolute() for path in paths if path.is_file()}
+def _files_in(folder: Path, subfolders: Sequence[str]) -> dict[str, Path]:
+    """Only the subfolders that the rubric names, since students get all of these."""
+    nested = (path for name in subfolders for path in (folder / name).rglob("[!.]*"))
+    paths = sorted(filter(Path.is_file, [*folder.glob("[!.]*"), *nested]))
+    return {path.relative_to(folder).as_posix(): path.absolute() for path in paths}
 
 
 def _names_in(assignment: Assignment) -> set[str]:

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import update_wrapper
+from functools import update_wrapper, wraps
 from types import CodeType, FunctionType
 from typing import Any
 
 from grader.errors import AssignmentError
+from grader.rubric.targets import Returns, Target
+from grader.values.forms import anything
 from grader.values.shipping import Shipped
 
 
 class Driver(Shipped):
     is_driver = True
+    #: Gives a snippet's lines in place of the driver's source. It takes a function that imports a
+    #: name of the program's, and the arguments as they are written.
+    retell: Callable[[Callable[[str], str], list[str]], list[str]] | None = None
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self.name: str = function.__name__
+        self.name: str = getattr(function, "func", function).__name__  # it may be a `partial`
         update_wrapper(self, function)
 
     def __call__(self, code: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -39,6 +44,19 @@ def driver(function: Callable[..., Any]) -> Driver:
             return model(x)
     """
     return Driver(function)
+
+
+def formed(body: Callable[..., Any], returns: Returns) -> Callable[..., dict[str, Any]]:
+    """A driver meets the program's results raw, so a check's forms apply to its own."""
+    target = Target(name=body.__name__, file="", kind="code", returns={"result": anything})
+    target.returns = target.overridden(returns)
+
+    @wraps(body)
+    def observe(code: Any, *case: Any) -> dict[str, Any]:
+        outputs = target.outputs(body(code, *case))
+        return {name: target.returns[name](value, name) for name, value in outputs.items()}
+
+    return observe
 
 
 def names_used(values: Iterable[Any]) -> set[str]:
