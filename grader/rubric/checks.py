@@ -43,6 +43,7 @@ class Check(Struct, kw_only=True, eq=False, dict=True):
     output: str | None = None  # of a comparison without a body: compare just this output
     tolerance: Tolerance = Tolerance()
     seconds: float = 0.0
+    spread: float = 20  # times the solution's time, before a variant of it counts as hanging
     is_of_value: bool = False  # its target is a typed value
     needs_reference: bool = False
     public: bool = True  # runs in the students' self-check

@@ -62,7 +62,7 @@ def formed(body: Callable[..., Any], returns: Returns) -> Callable[..., dict[str
 def names_used(values: Iterable[Any]) -> set[str]:
     """The names that a driver may look up: those in its code, its helpers' and its arguments.
 
-    They are read, and not watched for, since the worker's own account could be forged.
+    They are read here, since the worker's own account could be forged.
     """
     names: set[str] = set()
     waiting, seen = list(values), set()

@@ -64,6 +64,7 @@ class Reply(Struct, omit_defaults=True):
     figures: list[Figure] = []
     arguments: dict[Any, Any] = {}  # by position or keyword: as they are now, if they may differ
     drifts: list[Drift] = []
+    looked_up: list[str] = []  # the program's names that a driver used
     has_handles: bool = False
     originals: list[tuple[Any, ObjectKey]] = []  # the parts that are copies of kept objects
 

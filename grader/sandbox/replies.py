@@ -29,6 +29,7 @@ def checked_reply(call: Call, answer: wire.Answer, values: Unpacker, allowance: 
     reply = Reply(value, printed=answer.printed[: wire.MAX_TEXT], overflowed=answer.overflowed)
     reply.converted, reply.has_handles = values.converted, values.has_handles
     reply.originals, reply.drifts = values.originals, answer.drifts[:1]
+    reply.looked_up = answer.looked_up
     if answer.has_arguments:
         if not (type(value) is tuple and len(value) == 2 and type(value[1]) is dict):
             raise Malformed("not a result and its arguments")

@@ -102,6 +102,7 @@ class Answer(Message):
     uncalled: list[str] = []
     has_arguments: bool = False  # the first value is then a pair: the result, and the arguments
     drifts: list[Drift] = []
+    looked_up: list[str] = []
 
 
 class Ask(Message):

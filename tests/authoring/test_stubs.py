@@ -212,3 +212,9 @@ def test_check_fails_when_the_stubs_are_stale(tmp_path):
 
 def test_the_committed_stubs_are_fresh():
     assert main(["stubs", "--check"]) == 0
+
+
+def test_an_import_that_is_marked_as_given_stays(tmp_path):
+    assert "import math" not in stub_of(tmp_path / "unmarked", SOLUTION)
+    marked = SOLUTION.replace("import math", "import math  # GIVEN")
+    assert "import math\n" in stub_of(tmp_path / "marked", marked)

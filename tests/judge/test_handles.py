@@ -244,3 +244,49 @@ def test_a_misused_function_of_the_checks_fails_the_student(tmp_path, body):
     work = f"def step(w, gradient, state):\n    {body}"
     [item] = grade_work(write_course(tmp_path, STEP, rubric), work).items
     assert item.status in ("failed", "timeout")
+
+
+NESTED = """
+    class Inner:
+        def run(self, x):
+            return 2 * x
+
+    class Outer:
+        def __init__(self):
+            self.inner = Inner()
+
+        def run(self, x):
+            return self.inner.run(x) + 1
+"""
+NESTED_RUBRIC = """
+    part, xs = hw.question("1", "Q"), arrays(x="n")
+    named = {"name": "runs", "title": "It runs", "cases": 5}
+    part.compares("Inner.run", xs, points=1, **named)(lambda code, x: code.Inner().run(x))
+    part.compares("Outer.run", xs, points=3, **named)(lambda code, x: code.Outer().run(x))
+"""
+NESTED_MISTAKES = """
+    from grader import Mistake
+    MISTAKES = [Mistake("Inner.run", "squared", change={"2 * x": "x * x"}, hint="Double it.")]
+"""
+
+
+@pytest.mark.parametrize(
+    ("inner", "outer", "expected"),
+    [
+        ("x * x", "+ 1", ["failed", "passed"]),
+        ("x * x", "- 1", ["failed", "pending"]),
+        ("x**3", "+ 1", ["failed", "pending"]),
+        ("2 * x", "- 1", ["passed", "failed"]),
+    ],
+)
+def test_a_class_does_not_pay_for_one_that_it_uses(tmp_path, inner, outer, expected):
+    course = write_course(tmp_path, NESTED, NESTED_RUBRIC, mistakes=NESTED_MISTAKES)
+    work = NESTED.replace("2 * x", inner).replace("+ 1", outer)
+    assert statuses(grade_work(course, work)) == expected
+
+
+def test_a_name_that_a_driver_only_mentions_excuses_nothing(tmp_path):
+    rubric = DRIVER_RUBRIC.replace("code.square(", "(code.square if not SIZE else abs)(")
+    work = DRIVEN.replace("+ size", "+ 1").replace("return x**2", "raise NotImplementedError")
+    item = grade_work(write_course(tmp_path, DRIVEN, rubric), work).items[1]
+    assert (item.status, item.caused_by) == ("failed", [])

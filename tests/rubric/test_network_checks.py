@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from grader.errors import AssignmentError
 from grader.intake.submission import Submission
 from grader.judge import Judge
-from tests.support.courses import write_course
+from tests.support.courses import grade_work, write_course
 from tests.support.grading import sandbox
 
 pytestmark = pytest.mark.usefixtures("torch")
@@ -224,6 +225,25 @@ def test_a_repeated_block_passes_in_another_order(grade):
     assert item.status == "passed", item.message
 
 
+def test_layers_that_trade_names_in_each_of_many_blocks_pass(tmp_path, torch):
+    solution = (
+        HEAD
+        + """
+class Gates(nn.Module):
+    def __init__(self, size):
+        super().__init__()
+        pairs = ({name: nn.Linear(size, size) for name in "ab"} for _ in range(5))
+        self.pairs = nn.ModuleList(map(nn.ModuleDict, pairs))
+
+    def forward(self, x):
+        return torch.cat([each.a(x) * each.b(x).tanh() for each in self.pairs], -1)
+"""
+    )
+    rubric = 'hw.question("1", "Q").module("Gates", arrays(size=3, x="n 3"), points=1, cases=2)'
+    swapped = solution.replace("each.a(x) * each.b(x)", "each.b(x) * each.a(x)")
+    assert grade_work(write_course(tmp_path, solution, rubric), swapped).score == 1
+
+
 def test_other_outputs_from_other_shapes_are_left_to_a_person(grade):
     item, _ = grade("Attention", FUSED | {"softmax(-1)": "softmax(-2)"})
     assert (item.status, item.score) == ("pending", 0)
@@ -300,3 +320,28 @@ def test_an_author_is_told_of_a_wrong_option(tmp_path, call, complaint):
     """
     with pytest.raises(AssignmentError, match=complaint):
         write_course(tmp_path, HEAD + OTHERS, dedent(rubric)).assignment("tiny")
+
+
+def test_the_manuals_check_of_initial_weights_and_dropout(tmp_path, torch):
+    manual = (Path(__file__).parents[2] / "docs/models.md").read_text()
+    example = manual.partition("## Initial weights and dropout")[2].split("```")[1]
+    solution = (
+        HEAD
+        + """
+class Block(nn.Module):
+    def __init__(self, width, dropout):
+        super().__init__()
+        self.layer, self.drop = nn.Linear(width, width), nn.Dropout(dropout)
+
+    def forward(self, x):
+        return self.drop(self.layer(x))
+"""
+    )
+    rubric = example.replace("python", 'part = hw.question("1", "Q")', 1)
+    course = write_course(tmp_path, solution, rubric)
+    changes = [
+        ("super().__init__()", "super().__init__(); torch.rand(5)"),
+        ("self.drop(self.layer(x))", "self.layer(self.drop(x))"),
+        ("Dropout(dropout)", "Dropout(dropout); nn.init.normal_(self.layer.weight)"),
+    ]
+    assert [grade_work(course, solution.replace(*each)).score for each in changes] == [1, 0, 0]

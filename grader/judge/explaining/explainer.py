@@ -263,7 +263,7 @@ class Explainer:
         self._note_lack(facts, *(each.fault for each in trial.problems if each))
         facts.lacking = facts.lacking or misfit(trial, self.trials) or drift_behind(trial)
         kind = problem.fault.kind if problem.fault else None
-        if kind == "missing" and not (facts.faulty_helpers or facts.lacking):
+        if kind == "missing" and not facts.faulty_helpers:
             facts.absence = problem.message
         else:
             facts.absence = unfinished(trial, self.trials)

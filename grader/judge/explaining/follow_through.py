@@ -2,6 +2,8 @@
 
 Route one runs the student's target on the solution's helpers. Route two runs the solution's target
 on the student's helpers, and asks whether that gives the student's values.
+
+A class cannot answer from another process, so only its known mistakes can be tried.
 """
 
 from __future__ import annotations
@@ -53,7 +55,7 @@ class FollowThrough:
     def of(self, trial: Trial) -> Following:
         if trial not in self._found:
             self._found[trial] = Following()  # two checks may each call the other's target
-            self._found[trial] = self._follow(trial)
+            self._found[trial] = self._under_classes(trial, self._follow(trial))
         return self._found[trial]
 
     def non_attempt(self, target: str) -> NonAttempt | None:
@@ -95,6 +97,37 @@ class FollowThrough:
             or not all(map(self._diagnoses.of_target, suspects.undeclared.intersection(origins)))
         )
         return Following(verdict, is_doubtful, origins or suspects.names, on_solution, called)
+
+    def _under_classes(self, own: Trial, following: Following) -> Following:
+        """A failure that its functions do not excuse may come from a class that the target uses."""
+        target, diagnoses = self._targets[own.check.target], self._diagnoses
+        if own.passed or following.verdict == "right" or target.is_value:
+            return following
+        used = self._trials.classes_used(target.name)
+        methods = [name for name, each in self._targets.items() if each.root in used]
+        origins = [n for n in methods if self._trials.is_faulty(n) and not self._is_excused(n)]
+        if not origins or self._is_blank(own) or ((found := diagnoses.of(own)) and found.mistake):
+            return following
+        origins += [name for name in following.faulty_helpers if name not in origins]
+        known = {
+            d.mistake: None for name in origins for d in diagnoses.of_target(name) if d.mistake
+        }
+        allowed = conventions(self._trials.assignment, target.name)
+        is_comparable = known and own.expected and own.table.has_values
+        variants = [(*known, *each) for each in allowed if is_comparable]
+        verdict: Verdict = "right" if any(diagnoses.reproducers(own, variants)) else "unknown"
+        return replace(following, verdict=verdict, faulty_helpers=origins, is_doubtful=False)
+
+    def _is_blank(self, trial: Trial) -> bool:
+        """Whether the target, or its own class, stops at a part that is not written."""
+        found = self._trials.outline.definitions.get(self._targets[trial.check.target].root)
+        ends = (f.frames[-1] for f in trial.table.faults if f.kind == "missing" and f.frames)
+        return bool(found) and any(
+            end.file == found.listing.start.file
+            and 0 <= end.line - found.listing.start.line <= found.listing.code.count("\n")
+            for end in ends
+            if found
+        )
 
     def _suspects(self, trial: Trial, called: list[str]) -> Suspects:
         trials, target, is_faulty = self._trials, trial.check.target, self._trials.is_faulty

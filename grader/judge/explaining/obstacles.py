@@ -69,26 +69,12 @@ def _misfit(step: Step, fault: Fault, trials: Trials) -> str:
         named = "".join(f" and `{name}=`" for name in call.kwargs)
         count = f"{len(call.args)} argument{'s' * (len(call.args) != 1)}{named}"
         return f"The check gives `{step.target}` {count}, as the handout does{takes}"
-    if fault.kind == "missing" and target and (blank := _blank_class(target, trials)):
-        return f"It needs `{blank}`, which is not implemented"
     has_settings = any(isinstance(argument, dict) for argument in call.args)
     if target and target.in_write_up and fault.cause == "key" and has_settings:
         return f"`{step.target}` wants a setting that the check does not pass ({fault.message})"
     if target and target.is_value and fault.kind == "timeout" and fault.frames:
         return f"Working out `{step.target}` takes too long here ({fault.frames[0].place})"
     return ""
-
-
-def _blank_class(user: Target, trials: Trials) -> str:
-    """A blank method of another class that it uses. Follow-through cannot replace a class."""
-    used = {*trials.uses(user.name), *trials.uses(user.root)} - {user.root}
-    methods = (n for n, t in trials.assignment.targets.items() if "." in n and t.root in used)
-
-    def is_blank(name: str) -> bool:
-        faults = (fault for trial in trials.decisive(name) for fault in trial.table.faults)
-        return bool(trials.absence(name)) or any(fault.kind == "missing" for fault in faults)
-
-    return next(filter(is_blank, methods), "")
 
 
 def unfinished(trial: Trial, trials: Trials) -> str:

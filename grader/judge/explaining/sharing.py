@@ -97,8 +97,9 @@ class Sharers:
         root = check.target.partition(".")[0]
         steps = [s for s in self._trials.of(check).table.steps if s.target.split(".")[0] == root]
         code = {each for name in {step.target for step in steps} for each in self._code_of(name)}
-        # Follow-through cannot replace a class in its users, so they share its faulty methods.
-        for name, method in self._assignment.targets.items():
+        # A value is not followed through a class that computes it, so it shares the faulty methods.
+        targets = self._assignment.targets
+        for name, method in targets.items() if targets[check.target].is_value else ():
             if method.root in code - {root} and "." in name and self._trials.is_faulty(name):
                 code |= self._code_of(name)
         return code - {root}

@@ -155,6 +155,17 @@ class Trials:
             reached += [each for each in onward if each not in reached]
         return reached
 
+    def classes_used(self, target: str) -> set[str]:
+        """The other declared classes that the student's code leads to from the target."""
+        targets = self.assignment.targets
+        classes = {each.root for name, each in targets.items() if "." in name}
+        reached = [targets[target].root]
+        for root in reached:  # grows as it goes
+            members = {root, *(name for name, each in targets.items() if each.root == root)}
+            used = {name for member in members for name in self.uses(member)}
+            reached += sorted(used.intersection({*targets, *classes}).difference(members, reached))
+        return classes.intersection(reached[1:]) - {reached[0]}
+
     def is_faulty(self, target: str) -> bool:
         return bool(self.absence(target)) or not all(t.passed for t in self.decisive(target))
 

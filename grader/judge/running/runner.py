@@ -226,7 +226,7 @@ class Runner:
         plain = self.stored(SOLUTION, check.original)
         if not plain or replacing or check.style != "comparison":
             return check.seconds
-        return min(check.seconds, self.patience + 20 * plain.seconds)
+        return min(check.seconds, self.patience + check.spread * plain.seconds)
 
     def _helper(self, program: Subject, seconds: float) -> Session | None:
         """A helper has a worker of its own, since it is called while the other is busy."""

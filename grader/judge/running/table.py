@@ -32,10 +32,12 @@ class Step(Struct, frozen=True):
 
     @property
     def names(self) -> set[str]:
-        """Its target, and whatever else a driver may call."""
-        return {self.target} | (
-            names_used(self.call.args) if self.call.action == "drive" else set()
-        )
+        """Its target, and what a driver used. The worker's word can only make that less."""
+        if self.call.action != "drive":
+            return {self.target}
+        possible, fault = names_used(self.call.args), self.reply.fault
+        is_unreported = fault and fault.ends_worker
+        return {self.target} | (possible if is_unreported else possible & {*self.reply.looked_up})
 
 
 class Outcome(Struct, frozen=True):

@@ -135,7 +135,7 @@ class PythonRuntime:
 
     def _act(self, call: Call, reply: Reply) -> Any:
         if call.action == "drive":
-            target: Any = partial(_drive, _Names(self._loader))
+            target: Any = partial(_drive, _Names(self._loader, reply.looked_up))
         elif call.on is None:
             target = self._loader.resolve(call.name)
         elif call.action == "set":
@@ -157,10 +157,13 @@ class PythonRuntime:
 class _Names:
     """What a driver holds as `code`: the program's own functions, classes and values."""
 
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, looked_up: list[str]) -> None:
         self._resolve = loader.resolve
+        self._looked_up = looked_up
 
     def __getattr__(self, name: str) -> Any:
+        if name not in self._looked_up:
+            self._looked_up.append(name)
         return self._resolve(name)
 
 

@@ -142,6 +142,7 @@ def _answer(channel: Channel, reply: Reply, keep: Keep | None = None) -> None:
         if figures.size > wire.MAX_FIGURES:
             raise Unsendable("is too large")
     facts = reply.printed, reply.changed, reply.overflowed, reply.counts, reply.uncalled
-    answer = wire.Answer(_clock(), reply.fault, *facts, bool(reply.arguments), reply.drifts)
+    answer = wire.Answer(_clock(), reply.fault, *facts, bool(reply.arguments))
+    answer.drifts, answer.looked_up = reply.drifts, reply.looked_up
     value = (reply.value, reply.arguments) if reply.arguments else reply.value
     channel.send(answer, value, wire.pooled(reply.watched), figures, keep=keep)

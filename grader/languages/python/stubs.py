@@ -38,6 +38,7 @@ class Stub:
         self.source = assignment.solution[name].decode("utf-8-sig").replace("\r\n", "\n")
         self._lines = self.source.split("\n")
         self._new: dict[int, str | None] = {}  # line number -> its replacement; None drops it
+        self._marked: list[ast.stmt] = []  # as given
         try:
             self.tree = ast.parse(self.source)
         except SyntaxError as error:
@@ -117,10 +118,11 @@ class Stub:
         """The undeclared statements that are not marked as given. The markers go."""
         statements = list(given.undeclared(self.tree, self._assignment.targets))
         classes = [("", node) for node in self.tree.body if isinstance(node, ast.ClassDef)]
-        marked: list[ast.stmt] = []
+        imports = [("", n) for n in self.tree.body if isinstance(n, ast.Import | ast.ImportFrom)]
+        marked = self._marked
         for line, code in given_markers(self.source).items():
             at = line if code else line + 1
-            found = [node for _, node in statements + classes if at in _header(node)]
+            found = [node for _, node in statements + classes + imports if at in _header(node)]
             if not found or line in self._new:
                 raise self._error(
                     line, f"`{GIVEN}` belongs on an undeclared statement's first line"
@@ -167,7 +169,7 @@ class Stub:
         own = {"__future__", *(part for n in names for part in Path(n).with_suffix("").parts)}
         used = given.names_read(self.tree, self._new)
         for node in self.tree.body:
-            if not isinstance(node, ast.Import | ast.ImportFrom):
+            if not isinstance(node, ast.Import | ast.ImportFrom) or node in self._marked:
                 continue
             origin = f"{'.' * node.level}{node.module}." if isinstance(node, ast.ImportFrom) else ""
             kept = copy.copy(node)

@@ -158,6 +158,7 @@ def module(
         atol=atol,
         **options,
     )(body)
+    part._assignment.checks[-1].spread = pairing.MOST_PAIRINGS  # wrong code is tried on them all
 
 
 def autograd(

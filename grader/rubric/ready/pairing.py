@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, permutations, product, zip_longest
+from itertools import chain, islice, permutations, product, zip_longest
 from math import factorial, prod
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -234,10 +234,26 @@ def _pairings(groups: _Groups) -> Iterator[Pairing]:
         yield [pair for each, k in zip(choices, kinds, strict=True) for pair in each[turn[k]]]
 
 
+def _by_roles(ours: list[_Unit], theirs: list[_Unit]) -> Iterator[Iterator[tuple[_Unit, _Unit]]]:
+    """Layers that are repeated in a list, as the queries of all heads are, trade places as one."""
+    own, other = _roles(ours), _roles(theirs)
+    if len(own) < len(ours) and sorted(map(len, own)) == sorted(map(len, other)):
+        for order in islice(permutations(other), MOST_PAIRINGS):
+            if list(map(len, own)) == list(map(len, order)):
+                yield zip(chain(*own), chain(*order), strict=True)
+
+
+def _roles(units: list[_Unit]) -> list[list[_Unit]]:
+    roles = defaultdict(list)
+    for unit in units:
+        roles[re.sub(r"\.\d+\b", "", unit[0].name)].append(unit)
+    return list(roles.values())
+
+
 def _within(ours: list[_Unit], theirs: list[_Unit]) -> list[Pairing]:
     found = []
-    for order in islice(permutations(theirs), MOST_PAIRINGS):
-        units = zip(ours, order, strict=False)
+    singly = (zip(ours, order, strict=False) for order in permutations(theirs))
+    for units in islice(chain(_by_roles(ours, theirs), singly), MOST_PAIRINGS):
         pairs = [pair for one, other in units for pair in zip(one, other, strict=False)]
         # A scale that is used as a shift is a mistake, and no other name.
         if all({a.start, b.start} != {"ones", "zeros"} for a, b in pairs):
