@@ -83,9 +83,9 @@ def ignores_row_order(
                 (before,) = shuffled(before)
                 message = f"An entry of `{label}` changes when its row comes in another place."
             expect(after, before, message, name=label, rtol=rtol, atol=atol)
-        for place, label in zip(needed, listed(depends_on), strict=True):
+        for place, argument in zip(needed, listed(depends_on), strict=True):
             zeroed = getattr(student, target)(*case[:place], 0 * case[place], *case[place + 1 :])
-            require(digest(zeroed) != digest(results[0]), f"It does not depend on `{label}`.")
+            require(digest(zeroed) != digest(results[0]), f"It does not depend on `{argument}`.")
 
     part.holds(target, recipe, points=points, name=name, title=title, **options)(holds)
 
