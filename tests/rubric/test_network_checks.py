@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from grader.errors import AssignmentError
 from grader.intake.submission import Submission
 from grader.judge import Judge
-from tests.support.courses import write_course
+from tests.support.courses import grade_work, write_course
 from tests.support.grading import sandbox
 
 pytestmark = pytest.mark.usefixtures("torch")
@@ -53,6 +54,19 @@ class Cell(nn.Module):
         h, c = self.cell(x, state)
         return h, c
 
+class Block(nn.Module):
+    def __init__(self, size):
+        super().__init__()
+        self.first, self.second = Norm(size), Norm(size)
+        self.a, self.b, self.c = (nn.Linear(size, size) for _ in range(3))
+
+    def forward(self, x):
+        y = self.first(x)
+        return self.second(x + self.a(y).sigmoid() * self.b(y).tanh() + self.c(y))
+
+def deep(width):
+    return nn.Sequential(*(Block(width) for _ in range(4)))
+
 def pooled(x, keep):
     weights = (x.sum(-1) + (keep - 1) * 1e9).softmax(-1)
     mean = (weights[..., None] * x).sum(1)
@@ -74,6 +88,7 @@ sequences = arrays(width="= h*d", heads="= h", x="b t h*d", h=[2, 3], d=[2, 4], 
 part.module("Attention", sequences, points=1, cases=4)
 rows = arrays(width="= d", x="n d", n=[4, 6], d=[3, 4])
 part.module("mlp", rows, points=1, cases=3)
+part.module("deep", rows, points=1, cases=2)
 part.module("Norm", rows, points=1, cases=3, by_name=True)
 @recipe()
 def states(rng):
@@ -201,6 +216,34 @@ def test_a_known_mistake_is_named_under_other_names(grade):
     assert grade("Attention", RENAMED | UNSCALED)[0].mistake == "unscaled"
 
 
+def test_a_repeated_block_passes_in_another_order(grade):
+    changes = {
+        "self.first, self.second =": "self.second, self.first =",
+        "self.a, self.b,": "self.b, self.a,",
+    }
+    item, _ = grade("deep", changes | {"nn.Sequential(*(": "nn.Sequential(nn.Identity(), *("})
+    assert item.status == "passed", item.message
+
+
+def test_layers_that_trade_names_in_each_of_many_blocks_pass(tmp_path, torch):
+    solution = (
+        HEAD
+        + """
+class Gates(nn.Module):
+    def __init__(self, size):
+        super().__init__()
+        pairs = ({name: nn.Linear(size, size) for name in "ab"} for _ in range(5))
+        self.pairs = nn.ModuleList(map(nn.ModuleDict, pairs))
+
+    def forward(self, x):
+        return torch.cat([each.a(x) * each.b(x).tanh() for each in self.pairs], -1)
+"""
+    )
+    rubric = 'hw.question("1", "Q").module("Gates", arrays(size=3, x="n 3"), points=1, cases=2)'
+    swapped = solution.replace("each.a(x) * each.b(x)", "each.b(x) * each.a(x)")
+    assert grade_work(write_course(tmp_path, solution, rubric), swapped).score == 1
+
+
 def test_other_outputs_from_other_shapes_are_left_to_a_person(grade):
     item, _ = grade("Attention", FUSED | {"softmax(-1)": "softmax(-2)"})
     assert (item.status, item.score) == ("pending", 0)
@@ -213,7 +256,7 @@ def test_other_outputs_from_other_shapes_are_left_to_a_person(grade):
         ("mlp", {"nn.ReLU()": "nn.Identity(), nn.ReLU(inplace=True)"}, "passed"),
         ("mlp", {"nn.Linear(width, 5)": "nn.LazyLinear(5)"}, "passed"),
         ("mlp", {"nn.LayerNorm(5), nn.ReLU()": "nn.ReLU(), nn.LayerNorm(5)"}, "failed"),
-        ("mlp", {"return nn.Sequential": "return 3, nn.Sequential"}, "failed"),
+        ("mlp", {"nn.Linear(5, 2))": "nn.Linear(5, 2)).forward"}, "failed"),
         (
             "Norm",
             {"return self.gain * (x - x.mean(0))": "x -= x.mean(0); return self.gain * x"},
@@ -277,3 +320,28 @@ def test_an_author_is_told_of_a_wrong_option(tmp_path, call, complaint):
     """
     with pytest.raises(AssignmentError, match=complaint):
         write_course(tmp_path, HEAD + OTHERS, dedent(rubric)).assignment("tiny")
+
+
+def test_the_manuals_check_of_initial_weights_and_dropout(tmp_path, torch):
+    manual = (Path(__file__).parents[2] / "docs/models.md").read_text()
+    example = manual.partition("## Initial weights and dropout")[2].split("```")[1]
+    solution = (
+        HEAD
+        + """
+class Block(nn.Module):
+    def __init__(self, width, dropout):
+        super().__init__()
+        self.layer, self.drop = nn.Linear(width, width), nn.Dropout(dropout)
+
+    def forward(self, x):
+        return self.drop(self.layer(x))
+"""
+    )
+    rubric = example.replace("python", 'part = hw.question("1", "Q")', 1)
+    course = write_course(tmp_path, solution, rubric)
+    changes = [
+        ("super().__init__()", "super().__init__(); torch.rand(5)"),
+        ("self.drop(self.layer(x))", "self.layer(self.drop(x))"),
+        ("Dropout(dropout)", "Dropout(dropout); nn.init.normal_(self.layer.weight)"),
+    ]
+    assert [grade_work(course, solution.replace(*each)).score for each in changes] == [1, 0, 0]
