@@ -39,8 +39,10 @@ class Course:
                 f"There is no assignment {id!r}. Choose from {', '.join(ids)}, "
                 "or give your own folder with --course."
             )
-        assignment = self._rubric(id)
-        folder = assignment.folder
+        return self._completed(self._rubric(id), data)
+
+    def _completed(self, assignment: Assignment, data: Path | None) -> Assignment:
+        folder, id = assignment.folder, assignment.id
         names = assignment.files + assignment.given
         for name in names:
             if names.count(name) > 1 or name in (RUBRIC, MISTAKES, MARKING):
@@ -63,20 +65,16 @@ class Course:
     def recognise(self, names: Collection[str], data: Path | None = None) -> Assignment:
         """The one assignment that a submission with these file and function names is for."""
         found = {name.casefold() for name in names}
-        # Loading a rubric may import PyTorch, which the other assignments should not pay for.
-        rubrics = {id: self._rubric(id) for id in self.ids() if found & self._possible_names(id)}
-        matches = {id: set[str]() for id in self.ids()}
-        matches |= {id: found & _names_in(rubric) for id, rubric in rubrics.items()}
-        # In a clear case, twice as much speaks for it alone as for any rival alone.
-        clear = [
-            id
-            for id, own in matches.items()
-            if all(
-                len(own - rival) >= max(1, 2 * len(rival - own))
-                for other, rival in matches.items()
-                if other != id
-            )
-        ]
+        # Loading a rubric takes time, and may import PyTorch. Until then, this is its best case.
+        matches = {id: found & self._possible_names(id) for id in self.ids()}
+        rubrics: dict[str, Assignment] = {}
+        clear: list[str] = []
+        likely = [id for id, own in matches.items() if own or len(matches) == 1]
+        for id in sorted(likely, key=lambda id: -len(matches[id])):
+            rubrics[id] = self._rubric(id)
+            matches[id] = found & _names_in(rubrics[id])
+            if clear := [each for each in rubrics if _is_clear(each, matches)]:
+                break
         # Failing that, the names may be the whole of one assignment and a part of the others.
         clear = clear or [
             id
@@ -89,7 +87,7 @@ class Course:
                 "Cannot tell which assignment this is. "
                 f"Add --assignment with one of: {', '.join(likely)}."
             )
-        return self.assignment(clear[0], data)
+        return self._completed(rubrics[clear[0]], data)
 
     def _possible_names(self, id: str) -> set[str]:
         """At least those of `_names_in`, from the files' text alone."""
@@ -187,6 +185,13 @@ def _files_in(folder: Path, subfolders: Sequence[str]) -> dict[str, Path]:
     nested = (path for name in subfolders for path in (folder / name).rglob("[!.]*"))
     paths = sorted(filter(Path.is_file, [*folder.glob("[!.]*"), *nested]))
     return {path.relative_to(folder).as_posix(): path.absolute() for path in paths}
+
+
+def _is_clear(id: str, matches: dict[str, set[str]]) -> bool:
+    """Whether twice as much speaks for it alone as for any rival alone."""
+    own = matches[id]
+    rivals = (names for other, names in matches.items() if other != id)
+    return all(len(own - rival) >= max(1, 2 * len(rival - own)) for rival in rivals)
 
 
 def _names_in(assignment: Assignment) -> set[str]:

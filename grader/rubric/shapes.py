@@ -174,7 +174,8 @@ def _untied(rng: np.random.Generator, drawn: Any) -> Any:
     numbers = np.array(drawn, dtype=float)
     flat = numbers.reshape(-1)
     for digits in count(3):
-        repeats = np.setdiff1d(np.arange(flat.size), np.unique(flat, return_index=True)[1])
+        order = flat.argsort(kind="stable")
+        repeats = np.sort(order[1:][flat[order[1:]] == flat[order[:-1]]])
         if not repeats.size:
             break
         flat[repeats] = np.round(flat[repeats] + 0.04 * rng.random(repeats.size), digits)

@@ -25,7 +25,12 @@ def is_hidden(trial: Trial) -> bool:
     check, cases = trial.check, trial.table.cases
     if check.is_hidden or not check.uses_solution:
         return check.is_hidden
-    return 0 < 2 * len({digest(case.args) for case in cases}) <= len(cases)
+    seen = set()
+    for case in cases:
+        seen.add(digest(case.args))
+        if 2 * len(seen) > len(cases):
+            return False
+    return bool(cases)
 
 
 def own_part(problem: Problem, outcome: Outcome, trial: Trial, target: Target) -> Problem:
@@ -64,7 +69,7 @@ def conceal(item: Item, facts: Facts, trials: Trials) -> None:
     if check.is_hidden and check.body and item.status == "grader_error":
         # The text of an exception may quote a value. The line is enough for staff to find it.
         item.message = f"{item.message.partition(':')[0]}. It is hidden, so no reason is shown."
-    if not (trial and is_hidden(trial)):
+    if not trial or (trial.passed and not item.figures) or not is_hidden(trial):
         return
     if any(each and each.deferred and each.message == item.message for each in trial.problems):
         item.message = DEFERRED
