@@ -161,8 +161,7 @@ class BasicLoop:
         for call in reversed(self.calls_in(run, name)):
             used = call.args[0] if call.args and isinstance(call.args[0], dict) else {}
             if all(key in used and np.array_equal(used[key], settings[key]) for key in settings):
-                with left_to_a_person():
-                    return self.history(call.value, settings)
+                return self.history(call.value, settings)
         message = f"It does not call `{self.target}` with these settings on the set {name!r}."
         raise Failure(Problem(message))
 
