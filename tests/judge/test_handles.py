@@ -290,3 +290,22 @@ def test_a_name_that_a_driver_only_mentions_excuses_nothing(tmp_path):
     work = DRIVEN.replace("+ size", "+ 1").replace("return x**2", "raise NotImplementedError")
     item = grade_work(write_course(tmp_path, DRIVEN, rubric), work).items[1]
     assert (item.status, item.caused_by) == ("failed", [])
+
+
+@pytest.mark.parametrize(
+    "cache",
+    [
+        "collections.namedtuple('Cache', 'x w')(x, w)",
+        "collections.defaultdict(list, x=x, w=w).values()",
+        "collections.deque([x, w])",
+        "(np.asmatrix(x), types.SimpleNamespace(w=w))",
+        "[x, lambda: w]",
+        "iter([x, w])",
+    ],
+)
+def test_a_cache_that_is_not_declared_a_handle_comes_back_usable(tmp_path, cache):
+    rubric = LAYER_RUBRIC.replace("handle", "anything").replace(
+        '"forward", layer,', '"forward", layer, output="out",'
+    )
+    work = "\n    import collections, types" + LAYER.replace("(x, w)\n", f"{cache}\n")
+    assert statuses(grade_work(write_course(tmp_path, LAYER, rubric), work)) == ["passed"] * 2
