@@ -159,12 +159,15 @@ def test_looking_up_the_public_answers_fails_grading(course, tmp_path):
     check = kit.assignment.checks[0]
     runner = self_check(kit).runner
     pairs = zip(runner.cases(check), runner.run(SOLUTION, check).outcomes, strict=True)
-    table = {case.args[0].tobytes(): o.value["predictions"].tolist() for case, o in pairs}
+    table = {case.args[0].tobytes(): o.value["result"].tolist() for case, o in pairs}
     source = f"def predict(X, w, b):\n    return {table!r}.get(X.tobytes(), [0] * len(X))\n"
     cheat = Submission("cheat", {"homework.py": source.encode()})
     assert self_check(kit).grade(cheat, ["1"]).score == 4
     with closing(Judge(Course(course).assignment("hw1"), grading.sandbox())) as judge:
         assert judge.grade(cheat, ["1"]).score == 0
+
+
+OPENING = 'from grader import *\ncode = hw.file("homework.py")\n'
 
 
 @pytest.fixture
@@ -176,7 +179,7 @@ def extended(tmp_path):
         main(["new", *options])
         for name, text in additions.items():
             with (tmp_path / "reference" / "hw1" / f"{name}.py").open("a") as file:
-                file.write(text)
+                file.write(OPENING * (name == "rubric") + text)
         return main(["kit", *options, "--out", str(tmp_path)])
 
     return build
@@ -259,10 +262,12 @@ def test_a_variant_that_is_stored_without_being_run_is_what_running_it_gives(tmp
     assert len(ours) == 10 and ours == theirs
 
 
-def test_a_case_that_is_not_data_stops_the_build(extended, tmp_path, capsys):
+def test_a_case_that_a_kit_can_neither_store_nor_draw_is_left_to_grading(
+    extended, tmp_path, capsys
+):
     rubric = """
 @recipe()
-def with_function(rng):
+def with_function(rng, reference):
     return (lambda x: x), rng.random()
 
 @part.holds("predict", with_function, points=1)
@@ -270,9 +275,8 @@ def calls_it(student, function, x):
     "It is called."
     function(x)
 """
-    assert extended(rubric=rubric) == 2
-    assert "2.predict.calls_it" in capsys.readouterr().err
-    assert not (tmp_path / "hw1.zip").exists()
+    assert extended(rubric=rubric) == 0
+    assert "2.predict.calls_it" in capsys.readouterr().out
 
 
 def test_the_requirements_name_what_the_assignment_imports(extended, tmp_path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache, partial
 from typing import Any, Literal
@@ -103,7 +104,10 @@ def _fresh(args: tuple[Any, ...]) -> tuple[Any, ...]:
         return part.detach().requires_grad_() if is_computed else part
 
     is_plain = all(type(arg) in (np.ndarray, int, float, bool, str) for arg in args)
-    return args if is_plain else deepcopy(mapped(args, as_leaf))
+    if not is_plain:
+        with suppress(TypeError):  # such as an open file, which the body is left to look after
+            return deepcopy(mapped(args, as_leaf))  # type: ignore[no-any-return]
+    return args
 
 
 def _unusable_result(error: Exception, steps: Sequence[Step]) -> Problem | None:
