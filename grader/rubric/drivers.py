@@ -14,7 +14,6 @@ from grader.values.shipping import Shipped
 
 
 class Driver(Shipped):
-    is_driver = True
     #: Gives a snippet's lines in place of the driver's source. It takes a function that imports a
     #: name of the program's, and the arguments as they are written.
     retell: Callable[[Callable[[str], str], list[str]], list[str]] | None = None

@@ -12,7 +12,7 @@ from grader.errors import AssignmentError
 from grader.program import Rule
 from grader.result import Question
 from grader.rubric.checks import Body, Check, Style
-from grader.rubric.drivers import formed
+from grader.rubric.drivers import Driver, formed
 from grader.rubric.recipes import Recipe, no_input
 from grader.rubric.shapes import ShapeRecipe
 from grader.rubric.targets import Returns, Target
@@ -115,7 +115,7 @@ class BasicPart:
             self._assignment.unapplied.remove(target)
             heading = _heading(body, name, title)
             observe = body
-            if hasattr(body, "is_driver") and "returns" in options:
+            if isinstance(body, Driver) and "returns" in options:
                 observe = formed(body, options.pop("returns"))
             check = self._add("comparison", target, *heading, points, recipe, observe, options)
             if check.needs_reference:
@@ -150,7 +150,7 @@ class BasicPart:
         def add(body: Body) -> Body:
             self._assignment.unapplied.remove(target)
             heading = _heading(body, name, title)
-            if hasattr(body, "is_driver"):
+            if isinstance(body, Driver):
                 raise AssignmentError(
                     f"{heading[0]} is a driver, which runs in the student's process and so cannot "
                     "give a verdict: use `compares`, or call it from a check"

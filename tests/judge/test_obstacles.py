@@ -7,6 +7,7 @@ import pytest
 
 from grader.intake import read_submission
 from grader.judge import Judge
+from tests.judge.test_handles import NESTED, NESTED_RUBRIC
 from tests.support.courses import grade_work, write_course
 from tests.support.grading import sandbox
 from tests.support.programs import notebook
@@ -215,26 +216,8 @@ def test_only_the_assignment_says_whether_a_write_up_may_hold_an_answer(
 
 
 def test_a_class_that_needs_a_blank_class_waits(tmp_path):
-    solution = """
-    class Inner:
-        def run(self, x):
-            return 2 * x
-
-    class Outer:
-        def __init__(self):
-            self.inner = Inner()
-
-        def run(self, x):
-            return self.inner.run(x) + 1
-    """
-    rubric = """
-    part, xs = hw.question("1", "Q"), arrays(x="n")
-    named = {"points": 1, "name": "runs", "title": "It runs"}
-    part.compares("Inner.run", xs, **named)(lambda code, x: code.Inner().run(x))
-    part.compares("Outer.run", xs, **named)(lambda code, x: code.Outer().run(x))
-    """
-    course = write_course(tmp_path, solution, rubric)
-    work = solution.replace("return 2 * x", "raise NotImplementedError")
+    course = write_course(tmp_path, NESTED, NESTED_RUBRIC)
+    work = NESTED.replace("return 2 * x", "raise NotImplementedError")
     assert [item.status for item in grade_work(course, work).items] == ["missing", "pending"]
     work = work.replace("return self.inner.run(x) + 1", "raise NotImplementedError")
     assert [item.status for item in grade_work(course, work).items] == ["missing", "missing"]

@@ -166,7 +166,7 @@ def test_a_row_that_the_solution_fails_is_the_authors_error(tmp_path, row):
 )
 def test_a_badly_written_check_is_refused_at_its_line(tmp_path, line, complaint):
     rubric = (
-        "e = arrays(X='n d', y='n', w='d')\ndef remote(code): pass\nremote.is_driver = True\n"
+        "e = arrays(X='n d', y='n', w='d')\ndef remote(code): pass\nremote = driver(remote)\n"
         f"hw.question('1', 'All').{line}"
     )
     with pytest.raises(AssignmentError, match=f"line 7: .*{complaint}"):

@@ -21,6 +21,7 @@ from grader.judge.marking.facts import NonAttempt, Verdict
 from grader.judge.running.substitutes import SOLUTION, Replacing, Substitute
 from grader.judge.running.table import Table, is_same
 from grader.rubric.checks import Check
+from grader.rubric.edits import Variant
 
 
 class Following(Struct, frozen=True):
@@ -109,24 +110,25 @@ class FollowThrough:
         if not origins or self._is_blank(own) or ((found := diagnoses.of(own)) and found.mistake):
             return following
         origins += [name for name in following.faulty_helpers if name not in origins]
-        known = {
-            d.mistake: None for name in origins for d in diagnoses.of_target(name) if d.mistake
-        }
+        known = self._known_mistakes(origins)
         allowed = conventions(self._trials.assignment, target.name)
         is_comparable = known and own.expected and own.table.has_values
         variants = [(*known, *each) for each in allowed if is_comparable]
         verdict: Verdict = "right" if any(diagnoses.reproducers(own, variants)) else "unknown"
         return replace(following, verdict=verdict, faulty_helpers=origins, is_doubtful=False)
 
+    def _known_mistakes(self, targets: list[str]) -> Variant:
+        found = (each for name in targets for each in self._diagnoses.of_target(name))
+        return tuple(dict.fromkeys(each.mistake for each in found if each.mistake))
+
     def _is_blank(self, trial: Trial) -> bool:
         """Whether the target, or its own class, stops at a part that is not written."""
         found = self._trials.outline.definitions.get(self._targets[trial.check.target].root)
         ends = (f.frames[-1] for f in trial.table.faults if f.kind == "missing" and f.frames)
-        return bool(found) and any(
+        return found is not None and any(
             end.file == found.listing.start.file
             and 0 <= end.line - found.listing.start.line <= found.listing.code.count("\n")
             for end in ends
-            if found
         )
 
     def _suspects(self, trial: Trial, called: list[str]) -> Suspects:
@@ -226,7 +228,7 @@ class FollowThrough:
             return _same_results(check, own.table, runner.run(SOLUTION, check, replacing))
         allowed = list(conventions(runner.assignment, check.target))
         # The solution with the helpers' known mistakes is the same run, and a kit has it stored.
-        known = {d.mistake: None for name in inside for d in diagnoses.of_target(name) if d.mistake}
+        known = self._known_mistakes(inside)
         stored = diagnoses.reproducers(own, [(*known, *each) for each in allowed if known])
         return next(chain(stored, diagnoses.reproducers(own, allowed, replacing)), None) is not None
 

@@ -13,7 +13,7 @@ from grader.languages.language import Script
 from grader.languages.python.literals import Literals, Unwritable
 from grader.program import Outline
 from grader.rubric.assignment import Assignment
-from grader.rubric.drivers import names_used
+from grader.rubric.drivers import Driver, names_used
 from grader.sandbox.protocol import Call
 from grader.values.containers import mapped
 from grader.values.kind import Opaque
@@ -77,14 +77,14 @@ class _Snippet:
 
     def _assigned(self, name: str) -> str:
         value = self._script.values[name]
-        if hasattr(value, "is_driver") and value.retell:
+        if isinstance(value, Driver) and value.retell:
             return ""
         code = self._literals.write(value)
         if isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] > 1:
             code = code.replace("], [", "],\n" + " " * len(f"{name} = np.array([") + "[")
         if name in self._literals.definitions and code != name:
             raise Unwritable
-        return "" if code == name or hasattr(value, "is_driver") else f"{name} = {code}"
+        return "" if code == name or isinstance(value, Driver) else f"{name} = {code}"
 
     def _seeding(self, call: Call) -> Iterator[str]:
         definition = self._outline.definitions.get(call.target.partition(".")[0])
